@@ -1,0 +1,22 @@
+const swc = {
+  jsc: {
+    target: 'es2023',
+    parser: { syntax: 'typescript', decorators: true },
+    transform: { legacyDecorator: true, decoratorMetadata: true, useDefineForClassFields: false },
+  },
+  module: { type: 'commonjs' },
+};
+
+module.exports = {
+  testEnvironment: 'node',
+  roots: ['<rootDir>/apps', '<rootDir>/libs'],
+  testMatch: ['**/*.spec.ts', '**/*.e2e-spec.ts'],
+  transform: { '\\.ts$': ['@swc/jest', swc] },
+  moduleNameMapper: {
+    '^#(libs|apps)/(.*)$': '<rootDir>/$1/$2/src/index.ts',
+    '^#migrations$': '<rootDir>/migrations/index.ts',
+  },
+  // Tests wait for conditions, so this only bounds one that hangs.
+  testTimeout: 120_000,
+  maxWorkers: 2,
+};

@@ -1,0 +1,313 @@
+// The shapes of the HTTP API. The build turns them into the JSON Schemas that check requests and fill the OpenAPI
+// document, so their comments and `@` annotations are public.
+import type { RunnerDefinition } from './definitions';
+import type { CloudEvent, Role } from './events';
+import type { Incident, NoticeBody } from './incidents';
+import type { EndStatus, FailureClass, Heartbeat, Progress, RunStatus, Trigger } from './runs';
+
+/** RFC 9457 problem details. */
+export interface Problem {
+  type: string;
+  title: string;
+  status: number;
+  detail: string;
+  /** For a refused `apply`: each fault. */
+  errors?: Fault[];
+}
+
+/** One thing wrong with a definition. */
+export interface Fault {
+  file: string | null;
+  line: number | null;
+  /** A dotted path, such as `alerts.page`. Empty for the document as a whole. */
+  field: string;
+  message: string;
+  fix: string;
+}
+
+export interface Page<Item> {
+  items: Item[];
+  /** Pass it as `cursor` for the next page. Null on the last one. */
+  next_cursor: string | null;
+}
+
+export interface PageQuery {
+  /**
+   * @asType integer
+   * @minimum 1
+   * @maximum 1000
+   * @default 100
+   */
+  limit?: number;
+  /** @pattern ^[A-Za-z0-9_-]{1,128}$ */
+  cursor?: string;
+}
+
+export interface TriggerRequest {
+  /**
+   * The runner's id or name.
+   * @maxLength 63
+   */
+  runner_id: string;
+  /** Any JSON value. The job finds it in the file `$MIDWATCH_CONTEXT`. */
+  input?: unknown;
+}
+
+export interface Triggered {
+  run_id: string;
+}
+
+/**
+ * @minItems 1
+ * @maxItems 1000
+ */
+export type TriggerBatch = TriggerRequest[];
+export type TriggeredBatch = Triggered[];
+
+export interface Attempt {
+  number: number;
+  executor: string;
+  status: 'running' | EndStatus;
+  started_at: string;
+  ended_at: string | null;
+  exit_code: number | null;
+  error: string | null;
+  /** A result that arrived after the attempt was declared lost. It changed nothing. */
+  late_result?: { status: EndStatus; exit_code: number | null; error: string | null };
+}
+
+export interface Run extends Progress {
+  run_id: string;
+  runner: string;
+  revision: number;
+  status: RunStatus;
+  trigger: Trigger;
+  slot: string | null;
+  queued_at: string;
+  started_at: string | null;
+  ended_at: string | null;
+  prompt_version: string | null;
+  input_revision: string | null;
+  failure_class: FailureClass | null;
+  /** Why it failed, was cancelled or was skipped. */
+  error: string | null;
+  attempts: Attempt[];
+  tools_used: string[];
+  outputs: unknown[];
+  /** While it runs: the newest heartbeat. */
+  heartbeat?: Heartbeat;
+}
+
+export interface RunsQuery extends PageQuery {
+  /** @maxLength 63 */
+  runner?: string;
+}
+
+export interface OutputQuery {
+  /**
+   * The `cursor` of the previous reply. Default: the start.
+   * @pattern ^[0-9]{1,9}-[0-9]{1,15}$
+   */
+  cursor?: string;
+}
+
+/** A stretch of a run's output. Ask again with its `cursor` until it has `ended`. */
+export interface RunOutput {
+  text: string;
+  cursor: string;
+  /** More is stored already. */
+  more: boolean;
+  /** The run is over, and this is the last of its output. */
+  ended: boolean;
+}
+
+export interface Runner {
+  id: string;
+  name: string;
+  title: string | null;
+  state: 'active' | 'paused';
+  revision: number;
+  /** The file that it came from. */
+  file: string | null;
+  schedule: string | null;
+  timezone: string;
+  next_slot: string | null;
+  /** Null for a runner that Midwatch starts itself. */
+  ping_url: string | null;
+  last_run: Run | null;
+  definition: RunnerDefinition;
+}
+
+export interface Status {
+  url: string;
+  version: string;
+  runners: Runner[];
+  monitors: { name: string; state: string }[];
+  open_incidents: number;
+  warnings: string[];
+}
+
+export interface ApplyDocument {
+  /**
+   * The absolute path of its file. Relative paths in it start there.
+   * @maxLength 4096
+   */
+  file?: string;
+  /** A runbook or the settings, with the keys of the YAML file. */
+  body: Record<string, unknown>;
+}
+
+export interface ApplyRequest {
+  /** @maxItems 5000 */
+  documents: ApplyDocument[];
+  /** Shows the changes and saves nothing. */
+  dry_run?: boolean;
+  /**
+   * Absolute paths of files or folders. A runner that came from under one, and is not among the documents, is removed.
+   * @maxItems 5000
+   */
+  prune?: string[];
+}
+
+export interface Change {
+  kind: 'runner' | 'settings';
+  name: string;
+  action: 'created' | 'updated' | 'unchanged' | 'removed';
+  /** The runner's revision after the change. */
+  revision: number | null;
+  /** The lines of its YAML that changed, each starting with `+`, `-` or a space. */
+  diff: string;
+}
+
+export interface Applied {
+  dry_run: boolean;
+  changes: Change[];
+  warnings: string[];
+}
+
+export interface ExternalCheck {
+  /**
+   * Empty: none.
+   * @maxLength 2048
+   */
+  url: string;
+}
+
+export interface EventFilter {
+  /**
+   * Event types, separated by commas. `runner.*` matches each type that starts so.
+   * @pattern ^[A-Za-z0-9_.*,-]{1,2000}$
+   */
+  type?: string;
+  /**
+   * Subjects, separated by commas.
+   * @pattern ^[A-Za-z0-9_,-]{1,2000}$
+   */
+  subject?: string;
+}
+
+export interface EventsQuery extends PageQuery, EventFilter {}
+
+export interface FeedQuery extends EventFilter {
+  /**
+   * Starts after this position; 0 is the whole log. `Last-Event-ID` overrides it. Default: new events only.
+   * @asType integer
+   * @minimum 0
+   * @maximum 9007199254740991
+   */
+  after?: number;
+}
+
+/** A notice that was captured locally, because no channel took it. */
+export interface OutboxItem extends NoticeBody {
+  notice_id: string;
+  to: string | null;
+  /** A line fit for a mail's subject. */
+  subject: string;
+  captured_at: string;
+}
+
+export interface SecretValue {
+  /** @minLength 1 */
+  value: string;
+}
+
+export interface Secret {
+  name: string;
+  updated_at: string;
+}
+
+export interface TokenRequest {
+  role: Role;
+  /**
+   * What the log calls its holder. Default: its id.
+   * @pattern ^[A-Za-z0-9 _.@-]{1,63}$
+   */
+  name?: string;
+}
+
+export interface Token {
+  token_id: string;
+  name: string;
+  role: Role;
+  created_at: string;
+}
+
+export interface NewToken extends Token {
+  /** Shown this once. */
+  token: string;
+}
+
+export interface ReplayRequest {
+  /**
+   * What to rebuild. Default: every read model and the snapshots.
+   * @maxItems 100
+   */
+  names?: string[];
+  /** Compares and swaps nothing. */
+  verify?: boolean;
+  /** Republishes the log into JetStream instead. */
+  stream?: boolean;
+}
+
+export interface ReplayResult {
+  /** How many events it went through. */
+  events: number;
+  rebuilt: {
+    name: string;
+    rows: number;
+    /** How many live rows were wrong, missing or spare. */
+    differences: number;
+    /** The ids of the first few. */
+    examples: string[];
+  }[];
+}
+
+/** The `data` of each server-sent event in the reply to a replay. The last is `done` or `failed`. */
+export type ReplayMessage =
+  | { kind: 'progress'; position: number; head: number }
+  | { kind: 'done'; result: ReplayResult }
+  | { kind: 'failed'; detail: string };
+
+export interface Finding {
+  check: string;
+  level: 'ok' | 'warning' | 'error';
+  detail: string;
+  fix?: string;
+}
+
+export interface Health {
+  status: 'ok' | 'failing';
+  services: string[];
+  /** `ok`, or what is wrong. */
+  checks: Record<string, string>;
+}
+
+export type Findings = Finding[];
+export type RunPage = Page<Run>;
+export type RunnerPage = Page<Runner>;
+export type IncidentPage = Page<Incident>;
+export type EventPage = Page<CloudEvent>;
+export type OutboxPage = Page<OutboxItem>;
+export type SecretPage = Page<Secret>;
+export type TokenPage = Page<Token>;

@@ -1,0 +1,27 @@
+const KIB = 1024;
+const MIB = 1024 * KIB;
+
+/** The limit of every input. `docs/limits.md` states them for users. */
+export const LIMITS = {
+  /** Under the broker's 1 MiB, with room for the envelope. */
+  eventBytes: 900 * KIB,
+  requestBytes: 8 * MIB,
+  nesting: 64,
+  triggersPerRequest: 1000,
+  inputBytes: 256 * KIB,
+  waitingRunsPerRunner: 100_000,
+  catchUpSlots: 1000,
+  pageItems: 1000,
+  feedSubscribers: 2000,
+  fileBytes: 4 * MIB,
+  documentBytes: 128 * KIB,
+  documentsPerApply: 5000,
+  secretBytes: 64 * KIB,
+  outputHeadChars: 1 * MIB,
+  outputTailChars: 4 * MIB,
+  reportLineBytes: 256 * KIB,
+  reportBytes: 256 * MIB,
+  /** A summary, a symptom, a heartbeat's note or a dead letter's reason. Longer ones are cut. */
+  textChars: 4000,
+  deadItemsPerAttempt: 1000,
+} as const;

@@ -1,0 +1,26 @@
+const REFERENCE = /\$\{([A-Za-z_][A-Za-z0-9_]*)\}/g;
+const URL_PASSWORD = /(:\/\/[^\s:/@]{0,256}:)([^\s/]{1,1024})(?=@)/g;
+const SECRET_WORD = /(^|_)(TOKEN|SECRET|PASSWORD|PASSWD|PASS|APIKEY|KEY|CREDENTIALS?)$/i;
+
+/** Starts the name of a secret that `apply` moved out of a definition. */
+export const MOVED_PREFIX = 'MIDWATCH_MOVED_';
+
+/** The names that `text` refers to as `${NAME}`. */
+export function referencesIn(text: string): string[] {
+  return [...text.matchAll(REFERENCE)].map(([, name]) => name as string);
+}
+
+/** Replaces each `${NAME}`. One for which `lookup` gives undefined stays as it is. */
+export function expand(text: string, lookup: (name: string) => string | undefined): string {
+  return text.replace(REFERENCE, (reference, name: string) => lookup(name) ?? reference);
+}
+
+/** Replaces the password of each URL in `text`. */
+export function replaceUrlPasswords(text: string, replace: (password: string) => string): string {
+  return text.replace(URL_PASSWORD, (_, start: string, password: string) => start + replace(password));
+}
+
+/** Whether a variable's name says that its value is a secret, as `API_TOKEN` and `PGPASSWORD` do. */
+export function namesASecret(variable: string): boolean {
+  return SECRET_WORD.test(variable) || /PASSWORD$/i.test(variable);
+}

@@ -1,0 +1,6 @@
+// The steps of the build that follow `tsc`.
+import { writeFileSync } from 'node:fs';
+import { createGenerator } from 'ts-json-schema-generator';
+
+const api = createGenerator({ path: 'libs/contracts/src/{api,incidents,definitions}.ts', skipTypeCheck: true });
+writeFileSync('dist/api.schema.json', JSON.stringify(api.createSchema('*')));
