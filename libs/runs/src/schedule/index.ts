@@ -1,0 +1,6 @@
+export { parseDuration } from './duration';
+export { shortestGapMs } from './gap';
+export { parseSchedule } from './parse';
+export { type Schedule, ScheduleError } from './schedule';
+export { nextSlot } from './slots';
+export { isTimezone } from './zone';
