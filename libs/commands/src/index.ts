@@ -1,0 +1,4 @@
+export type * from './attempt';
+export { Commands } from './commands';
+export { readEnvFile } from './env-file';
+export { gitCommit } from './git-commit';
