@@ -1,0 +1,51 @@
+import assert from 'node:assert';
+import { resolve } from 'node:path';
+import { loadEmbedded, type LocalInstallation } from '#libs/embedded';
+import { access, type Access } from './access';
+import { launchCli } from './cli';
+import { whenUp, type Daemon } from './daemon';
+import { tempFolder } from './temp-folder';
+
+export interface UpOptions {
+  paths?: string[];
+  env?: NodeJS.ProcessEnv;
+  /** Default: a new folder. Pass an earlier one to start that installation again. */
+  data?: string;
+  cwd?: string;
+}
+
+export interface TestUp extends Access, Daemon {
+  url: string;
+  token: string;
+  data: string;
+  databaseUrl: string;
+  /** With the credentials of Midwatch's own user. */
+  natsUrl: string;
+  feed: LocalInstallation['nats'];
+  /** Those that are alive now. */
+  pids(): Partial<Record<'up' | 'postgres' | 'nats' | 'services' | 'executor', number>>;
+}
+
+/** Starts a real `midwatch up`, and waits for its ready line. */
+export async function startUp({ paths = [], env, data = tempFolder(), cwd }: UpOptions = {}): Promise<TestUp> {
+  const { readStored, databaseUrl, natsUrl, feedUser, recordedPids } = await loadEmbedded();
+  // A new installation would take the default port. One that ran before keeps its own.
+  const port = readStored(data)?.http_port ? [] : ['--port', '0'];
+  const files = paths.map((path) => resolve(cwd ?? '.', path));
+  const running = await launchCli(['up', ...files, '--data', data, ...port], { env, cwd });
+  const daemon = await whenUp(running, () => assert.match(running.printed.stdout, /^Midwatch is ready at \S+\n/m));
+
+  const stored = readStored(data);
+  assert(stored?.url);
+  return {
+    url: stored.url,
+    token: stored.token,
+    data,
+    databaseUrl: databaseUrl(stored),
+    natsUrl: natsUrl(stored),
+    feed: feedUser(stored),
+    pids: () => recordedPids(data),
+    ...daemon,
+    ...access(stored.url, stored.token, { env: { ...env, MIDWATCH_DATA: data }, cwd }),
+  };
+}
