@@ -12,6 +12,8 @@ export const LIMITS = {
   waitingRunsPerRunner: 100_000,
   catchUpSlots: 1000,
   pageItems: 1000,
+  listedItems: 100_000,
+  listedSlots: 10_000,
   feedSubscribers: 2000,
   fileBytes: 4 * MIB,
   documentBytes: 128 * KIB,
