@@ -1,0 +1,42 @@
+import { Client } from '#libs/client';
+import { type ServiceName, SERVICES } from '#libs/contracts';
+import { EXIT, Failure, reportFailure } from '../failure';
+import type { Options } from '../options';
+import { write } from '../output/streams';
+
+interface ServerOptions extends Options {
+  host?: string;
+  port?: number;
+  pool?: string[];
+}
+
+export async function up(paths: string[], { data, host, port, json }: ServerOptions): Promise<void> {
+  refuseJson(json);
+  const { applyPaths, loadValid } = await import('./files');
+  if (paths.length > 0) await loadValid(paths, {});
+  const { up } = await import('../up/up');
+  await exitAfter(up(paths, { data, host, port }, (given, access) => applyPaths(given, new Client(access))));
+}
+
+export async function serve(names: (ServiceName | 'all')[], { host, port, pool, json }: ServerOptions): Promise<void> {
+  refuseJson(json);
+  const services = SERVICES.filter((service) => names.includes(service) || names.includes('all'));
+  if (pool && !services.includes('executor')) {
+    throw new Failure(EXIT.usage, '--pool is for the executor. Add `executor` to the services, or leave it out.');
+  }
+  const { serve } = await import('../serve');
+  await exitAfter(serve(services, { host, port, pool }));
+}
+
+function refuseJson(json?: boolean): void {
+  if (json) throw new Failure(EXIT.usage, 'This command prints no data, so leave out --json.');
+}
+
+/** A connection that a driver is still retrying must not keep a stopped service alive. */
+async function exitAfter(running: Promise<void>): Promise<never> {
+  await running.catch((error: unknown) => {
+    process.exitCode = reportFailure(error);
+  });
+  await Promise.all([write(process.stdout, ''), write(process.stderr, '')]);
+  process.exit();
+}

@@ -1,0 +1,49 @@
+import { type Command, Option } from 'commander';
+import type { Role } from '#libs/contracts';
+import { define, defineList, onDemand } from './parts';
+import { each, folded, id, oneOf } from './values';
+
+const ROLES: Role[] = ['read', 'trigger', 'operate', 'admin'];
+const replay = onDemand(() => import('../commands/replay'));
+const doctor = onDemand(() => import('../commands/doctor'));
+
+export function defineAdministration(program: Command): void {
+  defineSecrets(program);
+  defineTokens(program);
+
+  define(program, 'replay', 'rebuild read models and snapshots from the log', 'replay --verify', 'replay runs')
+    .argument('[names...]', 'what to rebuild (default: everything)', each(folded))
+    .option('--verify', 'compare with the live rows, change nothing, and exit 1 on a difference')
+    .addOption(new Option('--stream', 'republish the log into JetStream instead').conflicts('verify'))
+    .action(replay('replay'));
+
+  define(program, 'doctor', 'check the installation, also while it is down', 'doctor').action(doctor('doctor'));
+}
+
+function defineSecrets(program: Command): void {
+  const secrets = onDemand(() => import('../commands/secrets'));
+  const example = 'secrets set LEDGER_TOKEN < token.txt';
+  const group = define(program, 'secrets', 'list, set or remove secrets', example);
+  defineList(group, "list the secrets' names").action(secrets('list'));
+  define(group, 'set', 'store a value from stdin, or from a prompt', example)
+    .argument('<name>', 'the NAME in ${NAME}')
+    .showHelpAfterError('The value comes on stdin. See `midwatch secrets set --help`.')
+    .action(secrets('set'));
+  define(group, 'remove', 'remove a secret', 'secrets remove LEDGER_TOKEN')
+    .argument('<name>', "the secret's name")
+    .action(secrets('remove'));
+}
+
+function defineTokens(program: Command): void {
+  const tokens = onDemand(() => import('../commands/tokens'));
+  const example = 'tokens create --role trigger --name ci';
+  const group = define(program, 'tokens', 'list, create or revoke API tokens', example);
+  defineList(group, 'list tokens').action(tokens('list'));
+  define(group, 'create', 'make a token and print it, this once', example)
+    .requiredOption('--role <role>', `one of ${ROLES.join(', ')}`, oneOf(ROLES))
+    .option('--name <name>', 'what the log calls its holder')
+    .action(tokens('create'));
+  define(group, 'revoke', 'revoke a token', 'tokens revoke ID')
+    .argument('<id>', "the token's id, from `midwatch tokens`", id)
+    .action(tokens('revoke'));
+}

@@ -1,0 +1,34 @@
+import { type Command, Option } from 'commander';
+import { LIMITS } from '#libs/contracts';
+import { define, onDemand } from './parts';
+import { each, nonEmpty, wholeNumber } from './values';
+
+const files = onDemand(() => import('../commands/files'));
+const slots = wholeNumber(1, LIMITS.listedSlots);
+const init = onDemand(() => import('../commands/init'));
+const next = onDemand(() => import('../commands/next'));
+
+export function defineDefinitions(program: Command): void {
+  define(program, 'init', 'write a starter midwatch.yaml and runbook.yaml', 'init runbooks')
+    .argument('[dir]', 'the folder; files that are there already are kept', nonEmpty, '.')
+    .action(init('init'));
+
+  define(program, 'validate', 'check files, with no server', 'validate midwatch.yaml runbooks/')
+    .argument('<paths...>', 'YAML files, or folders of them', each(nonEmpty))
+    .action(files('validate'));
+
+  define(program, 'apply', 'save what changed, all or nothing, and show the diff', 'apply runbooks/ --prune --dry-run')
+    .argument('<paths...>', 'YAML files, or folders of them', each(nonEmpty))
+    .option('--dry-run', 'show the changes and save nothing')
+    .option('--prune', 'remove runners that came from these paths and are no longer there')
+    .action(files('apply'));
+
+  define(program, 'next', 'list coming slots', 'next "0 9 * * mon-fri" --timezone Europe/Berlin', 'next ledger-sync')
+    .argument('<cron|runner>', 'a schedule in quotes, which needs no server, or a runner')
+    .option('--timezone <zone>', "the zone of the cron and of --from (default: UTC, or the runner's)")
+    .option('--from <time>', 'list slots after this ISO 8601 time (default: now)')
+    .option('--count <n>', 'how many', slots, 5)
+    .addOption(new Option('--limit <n>', 'the same as --count').argParser(slots).conflicts('count'))
+    .showHelpAfterError('A cron goes in quotes. See `midwatch next --help`.')
+    .action(next('next'));
+}
