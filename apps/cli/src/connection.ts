@@ -1,12 +1,12 @@
 import { Client } from '#libs/client';
-import type { readInstallation } from '#libs/embedded';
+import type { LocalInstallation } from '#libs/embedded';
 import { EXIT, Failure, START_IT } from './failure';
 import type { Options } from './options';
 
 export interface Connection {
   client: Client;
   /** Set for an installation that was found by its data folder. */
-  local?: ReturnType<typeof readInstallation>;
+  local?: LocalInstallation;
 }
 
 export function isRemote({ data }: Options): boolean {

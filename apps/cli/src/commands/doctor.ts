@@ -19,8 +19,17 @@ export async function doctor(options: Options): Promise<void> {
 async function inspectLocal(options: Options): Promise<Finding[]> {
   const folder = dataFolder(options.data);
   const findings = await inspectInstallation(folder);
-  if (readInstallation(folder)) return [...findings, ...(await askGateway(await clientFor(options)))];
-  return [...findings, { check: 'gateway', level: 'error', detail: `None runs from ${folder}.`, fix: START_IT }];
+  if (hasInstallation(folder)) return [...findings, ...(await askGateway(await clientFor(options)))];
+  return [...findings, { check: 'gateway', level: 'error', detail: `none is known for ${folder}`, fix: START_IT }];
+}
+
+function hasInstallation(folder: string): boolean {
+  try {
+    return readInstallation(folder) !== undefined;
+  } catch {
+    // The folder's own findings say why it cannot be read.
+    return false;
+  }
 }
 
 async function askGateway(client: Client): Promise<Finding[]> {

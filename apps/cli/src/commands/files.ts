@@ -31,7 +31,7 @@ export async function apply(paths: string[], options: ApplyOptions): Promise<voi
 }
 
 /** `apply`, for an installation that is at hand already. */
-export async function applyPaths(paths: string[], client: Client): Promise<void> {
+export async function applyTo(client: Client, paths: string[]): Promise<void> {
   await send(client, paths, await loadValid(paths, {}), {});
 }
 

@@ -1,6 +1,6 @@
 import { DateTime } from 'luxon';
 import { NAME } from '#libs/contracts';
-import { isTimezone, nextSlot, parseSchedule, ScheduleError } from '#libs/runs';
+import { isTimezone, nextSlot, parseSchedule, type Schedule, ScheduleError } from '#libs/runs';
 import { clientFor } from '../connection';
 import { EXIT, Failure } from '../failure';
 import { folded } from '../grammar/values';
@@ -14,8 +14,6 @@ interface NextOptions extends ListOptions {
   from?: string;
   count: number;
 }
-
-type Schedule = ReturnType<typeof parseSchedule>;
 
 export async function next(target: string, options: NextOptions): Promise<void> {
   if (options.timezone !== undefined && !isTimezone(options.timezone)) {

@@ -1,4 +1,4 @@
-import { Client } from '#libs/client';
+import { type Access, Client } from '#libs/client';
 import { type ServiceName, SERVICES } from '#libs/contracts';
 import { EXIT, Failure, reportFailure } from '../failure';
 import type { Options } from '../options';
@@ -12,10 +12,14 @@ interface ServerOptions extends Options {
 
 export async function up(paths: string[], { data, host, port, json }: ServerOptions): Promise<void> {
   refuseJson(json);
-  const { applyPaths, loadValid } = await import('./files');
-  if (paths.length > 0) await loadValid(paths, {});
+  if (paths.length > 0) await (await import('./files')).loadValid(paths, {});
   const { up } = await import('../up/up');
-  await exitAfter(up(paths, { data, host, port }, (given, access) => applyPaths(given, new Client(access))));
+  await exitAfter(up(paths, { data, host, port }, applyPaths));
+}
+
+async function applyPaths(paths: string[], access: Access): Promise<void> {
+  const { applyTo } = await import('./files');
+  await applyTo(new Client(access), paths);
 }
 
 export async function serve(names: (ServiceName | 'all')[], { host, port, pool, json }: ServerOptions): Promise<void> {
