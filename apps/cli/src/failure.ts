@@ -1,8 +1,3 @@
-import { CommanderError } from 'commander';
-import { ApiError, Unreachable } from '#libs/client';
-import { messageOf, Refusal } from '#libs/contracts';
-import { note } from './output/streams';
-
 export const EXIT = { failed: 1, usage: 64, invalid: 65, unreachable: 69 } as const;
 
 /** Ends a command. Its message says what is wrong and what to do next. */
@@ -16,32 +11,3 @@ export class Failure extends Error {
 }
 
 export const START_IT = 'Start it with `midwatch up`, or check --data and MIDWATCH_URL.';
-
-/** Prints an error and gives its exit code. */
-export function reportFailure(error: unknown): number {
-  // Commander has printed its own message, or the help that was asked for.
-  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.usage;
-  const { exitCode, message } = failureOf(error);
-  note(`error: ${message}`);
-  return exitCode;
-}
-
-function failureOf(error: unknown): Failure {
-  if (error instanceof Failure) return error;
-  if (error instanceof Unreachable) {
-    return new Failure(EXIT.unreachable, `${error.message}\n${START_IT} \`midwatch doctor\` says more.`);
-  }
-  if (error instanceof ApiError) {
-    const { status, detail } = error.problem;
-    const exitCode = status === 400 || status === 422 ? EXIT.usage : EXIT.failed;
-    return new Failure(exitCode, [detail, ...nextSteps(status)].join('\n'));
-  }
-  const misused = error instanceof Refusal && error.kind === 'invalid';
-  return new Failure(misused ? EXIT.usage : EXIT.failed, messageOf(error));
-}
-
-function nextSteps(status: number): string[] {
-  if (status === 401) return ['Check MIDWATCH_TOKEN. A local installation needs none: unset it and pass --data.'];
-  if (status === 403) return ['An admin can make a token with another role: `midwatch tokens create --role ROLE`.'];
-  return status >= 500 ? ["Run `midwatch doctor`, and look at the gateway's log."] : [];
-}

@@ -1,26 +1,26 @@
-import {
-  type Applied,
-  type ApplyRequest,
-  type CloudEvent,
-  type FeedQuery,
-  type Finding,
-  type Health,
-  type Incident,
-  LIMITS,
-  type NewToken,
-  type OutboxItem,
-  type Page,
-  type ReplayMessage,
-  type ReplayRequest,
-  type Run,
-  type Runner,
-  type RunOutput,
-  type Secret,
-  type Status,
-  type Token,
-  type TokenRequest,
-  type Triggered,
-  type TriggerRequest,
+// Short commands load this file, so what only some methods need is loaded on demand.
+import type {
+  Applied,
+  ApplyRequest,
+  CloudEvent,
+  FeedQuery,
+  Finding,
+  Health,
+  Incident,
+  NewToken,
+  OutboxItem,
+  Page,
+  ReplayMessage,
+  ReplayRequest,
+  Run,
+  Runner,
+  RunOutput,
+  Secret,
+  Status,
+  Token,
+  TokenRequest,
+  Triggered,
+  TriggerRequest,
 } from '#libs/contracts';
 import { Unreachable } from './errors';
 import { type Access, type Call, open, readJson } from './transport';
@@ -173,6 +173,7 @@ export class Client {
     limit: number = Infinity,
     wanted: (item: Item) => boolean = () => true,
   ): Promise<Item[]> {
+    const { LIMITS } = await import('#libs/contracts');
     const items: Item[] = [];
     let cursor: string | undefined;
     while (items.length < limit) {

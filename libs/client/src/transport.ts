@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import { messageOf, type Problem } from '#libs/contracts';
+import type { Problem } from '#libs/contracts';
 import { ApiError, Unreachable } from './errors';
 
 export interface Access {
@@ -56,7 +56,7 @@ export async function* readText(access: Access, reply: IncomingMessage): AsyncGe
   try {
     yield* reply.setEncoding('utf8');
   } catch (error) {
-    throw new Unreachable(access.url, `its reply broke off (${messageOf(error)})`);
+    throw new Unreachable(access.url, `its reply broke off (${reasonOf(error)})`);
   }
 }
 
@@ -80,9 +80,15 @@ async function send(access: Access, call: Call): Promise<IncomingMessage> {
   return new Promise((resolve, reject) => {
     const outgoing = request(base, { method: call.method, path, headers, timeout, signal: call.signal }, resolve);
     outgoing.on('timeout', () => outgoing.destroy(new Error(`no answer in ${timeout / 1000} s`)));
-    outgoing.on('error', (error) => reject(new Unreachable(access.url, messageOf(error))));
+    outgoing.on('error', (error) => reject(new Unreachable(access.url, reasonOf(error))));
     outgoing.end(body);
   });
+}
+
+/** A failed connection to a name with several addresses has only a code. */
+function reasonOf(error: unknown): string {
+  const { message, code } = error as NodeJS.ErrnoException;
+  return message || String(code);
 }
 
 function queryString(query: object = {}): string {

@@ -1,8 +1,9 @@
 import { type Access, Client } from '#libs/client';
 import { type ServiceName, SERVICES } from '#libs/contracts';
-import { EXIT, Failure, reportFailure } from '../failure';
+import { EXIT, Failure } from '../failure';
 import type { Options } from '../options';
 import { write } from '../output/streams';
+import { reportFailure } from '../report';
 
 interface ServerOptions extends Options {
   host?: string;

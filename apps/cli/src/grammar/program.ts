@@ -2,12 +2,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command } from 'commander';
 import { inert } from '../output/text';
-import { defineAdministration } from './administration';
-import { defineDefinitions } from './definitions';
-import { defineRecords } from './records';
-import { defineRuns } from './runs';
-import { defineServers } from './servers';
-import { nonEmpty } from './values';
+import { define, nonEmpty, onDemand } from './parts';
+
+const status = onDemand(() => import('../commands/status'));
 
 const EPILOGUE = `
 Environment:
@@ -21,7 +18,7 @@ Exit codes:
 To begin:
   midwatch init && midwatch up .`;
 
-export function createProgram(): Command {
+export async function runProgram(args: string[]): Promise<void> {
   const program = new Command('midwatch')
     .description('Runs unattended agents and jobs, and wakes a person only when it must.')
     .option('--data <dir>', "a local installation's data folder", nonEmpty)
@@ -34,12 +31,14 @@ export function createProgram(): Command {
     .addHelpText('after', EPILOGUE)
     .exitOverride();
 
-  defineServers(program.commandsGroup('Start Midwatch:'));
-  defineDefinitions(program.commandsGroup('Define runners:'));
-  defineRuns(program.commandsGroup('Run them:'));
-  defineRecords(program.commandsGroup('See what happened:'));
-  defineAdministration(program.commandsGroup('Administer:'));
-  return program.helpCommand('help [command]', "print a command's help");
+  program.commandsGroup('See what happened:');
+  define(program, 'status', 'show each runner, its last run and its next slot', 'status --json').action(
+    status('status'),
+  );
+  // Prompts and scripts poll `status`. The other commands' grammar, with the contracts that it needs, would add a
+  // quarter to its time, so nothing that `status` loads imports a value from `#libs/contracts`.
+  if (program.parseOptions(args).operands[0] !== 'status') (await import('./groups')).defineGroups(program);
+  await program.parseAsync(args, { from: 'user' });
 }
 
 function version(): string {

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import { define, defineList, limitOption, onDemand } from './parts';
+import { defineList, limitOption } from './lists';
+import { define, onDemand } from './parts';
 import { commaList, id, name, wholeNumber } from './values';
 
 const runs = onDemand(() => import('../commands/runs'));

@@ -6,10 +6,6 @@ const runs = onDemand(() => import('../commands/runs'));
 const runners = onDemand(() => import('../commands/runners'));
 
 export function defineRuns(program: Command): void {
-  define(program, 'status', 'show each runner, its last run and its next slot', 'status --json').action(
-    runners('status'),
-  );
-
   define(program, 'run', 'start a run now', `run ledger-sync --wait --input '{"month": "2027-03"}'`)
     .argument('<runner>', "the runner's name or id", name)
     .option('--wait', 'show its output, and exit 0 only if it succeeded or was skipped')

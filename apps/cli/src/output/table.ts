@@ -1,4 +1,3 @@
-import { cut } from '#libs/contracts';
 import { type Colour, paint } from './streams';
 import { oneLine } from './text';
 
@@ -40,9 +39,13 @@ function aligned(rows: string[][]): string[] {
   return rows.map((row, index) =>
     row
       .map((cell, at) => {
-        const fitted = at < widths.length ? cell.padEnd(widths[at]!) : cut(cell, room);
+        const fitted = at < widths.length ? cell.padEnd(widths[at]!) : shortened(cell, room);
         return paint(fitted, index === 0 ? 'bold' : COLOURS.get(cell));
       })
       .join(GAP),
   );
+}
+
+function shortened(cell: string, width: number): string {
+  return cell.length <= width ? cell : `${cell.slice(0, width - 1).toWellFormed()}…`;
 }

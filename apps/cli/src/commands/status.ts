@@ -1,0 +1,29 @@
+import type { Runner } from '#libs/contracts';
+import { connect } from '../connection';
+import type { Options } from '../options';
+import { note, print, printJson } from '../output/streams';
+import { type Columns, printTable } from '../output/table';
+import { count, seconds } from '../output/text';
+
+const COLUMNS: Columns<Runner> = {
+  RUNNER: (runner) => runner.name,
+  STATE: (runner) => runner.state,
+  'LAST RUN': (runner) => runner.last_run?.status,
+  AT: ({ last_run }) => last_run && seconds(last_run.started_at ?? last_run.queued_at),
+  'NEXT SLOT': ({ next_slot }) => next_slot && seconds(next_slot),
+  SCHEDULE: ({ schedule, timezone }) => schedule && (timezone === 'UTC' ? schedule : `${schedule} (${timezone})`),
+};
+
+export async function status(options: Options): Promise<void> {
+  const { client, local } = await connect(options);
+  const status = await client.status();
+  if (options.json) return printJson({ ...status, nats: local?.nats });
+
+  print(`Midwatch ${status.version} at ${status.url}`);
+  if (status.runners.length > 0) printTable(status.runners, COLUMNS);
+  else print('No runners yet. `midwatch init` writes a runbook, and `midwatch apply .` saves it.');
+  if (status.open_incidents > 0) {
+    print(`${count(status.open_incidents, 'open incident')}: see \`midwatch incidents\`.`, 'red');
+  }
+  for (const warning of status.warnings) note(`warning: ${warning}`);
+}
