@@ -1,5 +1,5 @@
 import type { ChildProcess } from 'node:child_process';
-import { chmodSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, chmodSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { Child } from './child';
@@ -71,9 +71,9 @@ async function createCluster(folder: ClaimedFolder, postgres: string, user: Post
   const initdb = join(dirname(postgres), 'initdb');
   const options = [`--username=${OWN_USER}`, '--auth=reject', '--encoding=UTF8', '--locale=C'];
   await finish(folder, user.spawn([initdb, ...options], draft));
-  const write = (name: string, content: string): void => writeFileSync(join(draft, name), content, { flush: true });
-  write('postgresql.conf', DEFAULT_SETTINGS);
-  write('pg_hba.conf', `host all all ${LOOPBACK}/32 scram-sha-256\n`);
+  // Added to what initdb wrote, which has the kind of shared memory that works on this system.
+  appendFileSync(join(draft, 'postgresql.conf'), DEFAULT_SETTINGS, { flush: true });
+  writeFileSync(join(draft, 'pg_hba.conf'), `host all all ${LOOPBACK}/32 scram-sha-256\n`, { flush: true });
 
   const setUp = user.spawn(
     [postgres, '--single', '--exit_on_error=on', '--log_min_error_statement=panic', 'postgres'],
