@@ -223,12 +223,12 @@ overlap: allow
     expect(overridden.stdout).toMatch(/^nightly\tactive\t/m);
   });
 
-  it('loads neither the contracts nor any package but commander for status', async () => {
+  it('loads neither the contracts nor any package for status', async () => {
     const hook = join(tempFolder(), 'hook.js');
     writeFileSync(hook, `process.on('exit', () => console.error(JSON.stringify(Object.keys(require.cache))));`);
     const { stderr } = await midwatch(['status', '--data', up.data], { env: { NODE_OPTIONS: `--require ${hook}` } });
     const loaded = JSON.parse(stderr.trimEnd().split('\n').at(-1));
-    expect(loaded.filter((file) => /libs\/contracts|node_modules\/(?!commander)/.test(file))).toEqual([]);
+    expect(loaded.filter((file) => /libs\/contracts|node_modules/.test(file))).toEqual([]);
   });
 
   it('applies, shows the diff, and prunes', async () => {

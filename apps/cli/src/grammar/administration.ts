@@ -1,7 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { Role } from '#libs/contracts';
-import { defineList } from './lists';
-import { define, onDemand } from './parts';
+import { define, defineList, onDemand } from './parts';
 import { each, folded, id, oneOf } from './values';
 
 const ROLES: Role[] = ['read', 'trigger', 'operate', 'admin'];

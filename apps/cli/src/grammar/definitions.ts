@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { LIMITS } from '#libs/contracts';
-import { define, nonEmpty, onDemand } from './parts';
-import { each, wholeNumber } from './values';
+import { define, onDemand } from './parts';
+import { each, nonEmpty, wholeNumber } from './values';
 
 const files = onDemand(() => import('../commands/files'));
 const slots = wholeNumber(1, LIMITS.listedSlots);

@@ -1,11 +1,20 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, Option } from 'commander';
+import { LIMITS } from '#libs/contracts';
+import { DEFAULT_LIMIT } from '../options';
+import { wholeNumber } from './values';
 
 /** Adds a command whose help ends with examples, each given without the leading `midwatch`. */
 export function define(parent: Command, name: string, description: string, ...examples: string[]): Command {
   return describe(parent.command(name), description, examples);
 }
 
-export function describe(command: Command, description: string, examples: string[]): Command {
+/** Adds the `list` that a group of commands runs when none is named. */
+export function defineList(group: Command, description: string): Command {
+  group.addOption(limitOption());
+  return describe(group.command('list', { isDefault: true }), description, [`${group.name()} list --limit 10`]);
+}
+
+function describe(command: Command, description: string, examples: string[]): Command {
   const path = [command.parent?.parent && command.parent.name(), command.name()].filter(Boolean).join(' ');
   const lines = examples.map((example) => `  midwatch ${example}`);
   return command
@@ -14,10 +23,9 @@ export function describe(command: Command, description: string, examples: string
     .showHelpAfterError(`See \`midwatch ${path} --help\`.`);
 }
 
-/** An unset shell variable must not pass for the current folder or a default. */
-export function nonEmpty(text: string): string {
-  if (text !== '') return text;
-  throw new InvalidArgumentError('It is empty.');
+export function limitOption(): Option {
+  const description = `list at most this many (default: ${DEFAULT_LIMIT})`;
+  return new Option('--limit <n>', description).argParser(wholeNumber(1, LIMITS.listedItems));
 }
 
 type Action = (this: Command) => Promise<void>;

@@ -2,9 +2,12 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command } from 'commander';
 import { inert } from '../output/text';
-import { define, nonEmpty, onDemand } from './parts';
-
-const status = onDemand(() => import('../commands/status'));
+import { defineAdministration } from './administration';
+import { defineDefinitions } from './definitions';
+import { defineRecords } from './records';
+import { defineRuns } from './runs';
+import { defineServers } from './servers';
+import { nonEmpty } from './values';
 
 const EPILOGUE = `
 Environment:
@@ -18,7 +21,7 @@ Exit codes:
 To begin:
   midwatch init && midwatch up .`;
 
-export async function runProgram(args: string[]): Promise<void> {
+export function createProgram(): Command {
   const program = new Command('midwatch')
     .description('Runs unattended agents and jobs, and wakes a person only when it must.')
     .option('--data <dir>', "a local installation's data folder", nonEmpty)
@@ -31,14 +34,12 @@ export async function runProgram(args: string[]): Promise<void> {
     .addHelpText('after', EPILOGUE)
     .exitOverride();
 
-  program.commandsGroup('See what happened:');
-  define(program, 'status', 'show each runner, its last run and its next slot', 'status --json').action(
-    status('status'),
-  );
-  // Prompts and scripts poll `status`. The other commands' grammar, with the contracts that it needs, would add a
-  // quarter to its time, so nothing that `status` loads imports a value from `#libs/contracts`.
-  if (program.parseOptions(args).operands[0] !== 'status') (await import('./groups')).defineGroups(program);
-  await program.parseAsync(args, { from: 'user' });
+  defineServers(program.commandsGroup('Start Midwatch:'));
+  defineDefinitions(program.commandsGroup('Define runners:'));
+  defineRuns(program.commandsGroup('Run them:'));
+  defineRecords(program.commandsGroup('See what happened:'));
+  defineAdministration(program.commandsGroup('Administer:'));
+  return program.helpCommand('help [command]', "print a command's help");
 }
 
 function version(): string {

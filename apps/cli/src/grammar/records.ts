@@ -1,6 +1,5 @@
 import type { Command } from 'commander';
-import { defineList, limitOption } from './lists';
-import { define, onDemand } from './parts';
+import { define, defineList, limitOption, onDemand } from './parts';
 import { commaList, id, name, wholeNumber } from './values';
 
 const runs = onDemand(() => import('../commands/runs'));

@@ -3,9 +3,14 @@ import { define, onDemand } from './parts';
 import { id, name } from './values';
 
 const runs = onDemand(() => import('../commands/runs'));
+const status = onDemand(() => import('../commands/status'));
 const runners = onDemand(() => import('../commands/runners'));
 
 export function defineRuns(program: Command): void {
+  define(program, 'status', 'show each runner, its last run and its next slot', 'status --json').action(
+    status('status'),
+  );
+
   define(program, 'run', 'start a run now', `run ledger-sync --wait --input '{"month": "2027-03"}'`)
     .argument('<runner>', "the runner's name or id", name)
     .option('--wait', 'show its output, and exit 0 only if it succeeded or was skipped')

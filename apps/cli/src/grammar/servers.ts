@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { SERVICES } from '#libs/contracts';
-import { define, nonEmpty, onDemand } from './parts';
-import { each, name, oneOf, wholeNumber } from './values';
+import { define, onDemand } from './parts';
+import { each, name, nonEmpty, oneOf, wholeNumber } from './values';
 
 const port = wholeNumber(0, 65_535);
 const servers = onDemand(() => import('../commands/servers'));

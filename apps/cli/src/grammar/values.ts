@@ -1,7 +1,6 @@
 // Parsers of arguments and option values. What they refuse is wrong usage.
 import { InvalidArgumentError } from 'commander';
 import { NAME } from '#libs/contracts';
-import { nonEmpty } from './parts';
 
 export function wholeNumber(least: number, most: number): (text: string) => number {
   return (text) => {
@@ -22,6 +21,12 @@ export function name(text: string): string {
 export function id(text: string): string {
   if (/^\S{1,200}$/.test(text.trim())) return text.trim();
   throw new InvalidArgumentError('Give an id as its list shows it.');
+}
+
+/** An unset shell variable must not pass for the current folder or a default. */
+export function nonEmpty(text: string): string {
+  if (text !== '') return text;
+  throw new InvalidArgumentError('It is empty.');
 }
 
 export function oneOf<Choice extends string>(choices: readonly Choice[]): (text: string) => Choice {
