@@ -18,6 +18,7 @@ export const LIMITS = {
   fileBytes: 4 * MIB,
   documentBytes: 128 * KIB,
   documentsPerApply: 5000,
+  folderEntries: 200_000,
   secretBytes: 64 * KIB,
   outputHeadChars: 1 * MIB,
   outputTailChars: 4 * MIB,
@@ -26,4 +27,5 @@ export const LIMITS = {
   /** A summary, a symptom, a heartbeat's note or a dead letter's reason. Longer ones are cut. */
   textChars: 4000,
   deadItemsPerAttempt: 1000,
+  deadItemsBytes: 16 * MIB,
 } as const;

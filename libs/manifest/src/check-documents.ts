@@ -1,0 +1,83 @@
+import { type ApplyDocument, type Fault, LIMITS, type RunnerDefinition, type Settings } from '#libs/contracts';
+import { checkDocument, isTooLarge } from './check-document';
+import { inOrder } from './keys/section';
+import { fieldAt } from './place';
+import { SettingsKeys } from './settings';
+
+export interface CheckedDocuments {
+  runners: { definition: RunnerDefinition; file: string | null }[];
+  settings: Settings | undefined;
+  faults: Fault[];
+}
+
+/** A document that may know on which line each of its fields is. */
+export interface Source {
+  file?: string;
+  body: unknown;
+  lineOf?(field: string): number;
+}
+
+/** Checks each document, then the rules between them. Several settings documents merge into one. */
+export function checkDocuments(documents: ApplyDocument[]): CheckedDocuments {
+  return checkSources(documents.map(({ file, body }) => ({ file, body })));
+}
+
+export function checkSources(sources: Source[]): CheckedDocuments {
+  if (sources.length > LIMITS.documentsPerApply) {
+    const fault = faultOfAll(`There are more than ${LIMITS.documentsPerApply} documents.`, 'Apply them in parts.');
+    return { runners: [], settings: undefined, faults: [fault] };
+  }
+  const runners: CheckedDocuments['runners'] = [];
+  const settings: Settings[] = [];
+  const faults: Fault[] = [];
+  const firstGiven = new Map<string, string>();
+
+  /** Notes that a document gives something that may be given only once. */
+  function claim(what: string, source: Source, field: string, fix: string): boolean {
+    const file = source.file ?? null;
+    const line = source.lineOf?.(field) ?? null;
+    const here = `${file ?? 'a document with no file'}${line === null ? '' : `:${line}`}`;
+    const first = firstGiven.get(what);
+    if (first === undefined) firstGiven.set(what, here);
+    else faults.push({ file, line, field, message: `${what} is given twice: in ${first} and in ${here}.`, fix });
+    return first === undefined;
+  }
+
+  for (const source of sources) {
+    const checked = checkDocument(source.body, source.file);
+    if (checked.kind === 'faulty') {
+      faults.push(...checked.faults.map((fault) => ({ ...fault, line: source.lineOf?.(fault.field) ?? null })));
+    } else if (checked.kind === 'runner') {
+      const { definition } = checked;
+      const field = 'agent' in (source.body as object) ? 'agent' : 'runner';
+      if (claim(`The name "${definition.runner}"`, source, field, 'Rename or remove one of the two runners.')) {
+        runners.push({ definition, file: source.file ?? null });
+      }
+    } else {
+      const { channels = {}, ...rest } = checked.settings;
+      for (const key of Object.keys(rest)) claim(`The setting "${key}"`, source, key, 'Keep one of the two.');
+      for (const name of Object.keys(channels)) {
+        claim(`The channel "${name}"`, source, fieldAt('channels', name), 'Rename or remove one of the two.');
+      }
+      settings.push(checked.settings);
+    }
+  }
+
+  const merged = settings.length > 0 ? merge(settings) : undefined;
+  if (merged && isTooLarge(merged)) {
+    faults.push(
+      faultOfAll(`Together, the settings exceed ${LIMITS.documentBytes / 1024} KiB.`, 'Remove some channels.'),
+    );
+  }
+  return { runners, settings: merged, faults };
+}
+
+function merge(parts: Settings[]): Settings {
+  const merged = parts.reduce((sum, part) => ({ ...sum, ...part }));
+  const channels = parts.flatMap((part) => Object.entries(part.channels ?? {})).sort(([a], [b]) => (a < b ? -1 : 1));
+  return inOrder(SettingsKeys, { ...merged, channels: merged.channels && Object.fromEntries(channels) });
+}
+
+function faultOfAll(message: string, fix: string): Fault {
+  return { file: null, line: null, field: '', message, fix };
+}

@@ -1,0 +1,38 @@
+// A list or a map with nothing under it, as when its lines are commented out, counts as absent.
+import { checkerOf, isMap, type Kind } from './kind';
+
+/** A list. One item may stand alone. */
+export function listOf(item: Kind): Kind {
+  const checkItem = checkerOf(item);
+  return {
+    schema: { anyOf: [{ type: ['array', 'null'], items: item.schema }, item.schema] },
+    rules: [],
+    read(value, place) {
+      if (value === null || value === undefined) return undefined;
+      if (!Array.isArray(value)) return [checkItem(value, place)];
+      return value.map((written: unknown, index) => checkItem(written, place.at(index)));
+    },
+  };
+}
+
+/** A map whose names the user chooses. They are sorted, so that moving a line makes no new revision. */
+export function mapOf(name: Kind, item: Kind, example: string): Kind {
+  const checkName = checkerOf(name);
+  const checkItem = checkerOf(item);
+  return {
+    schema: { type: ['object', 'null'], propertyNames: name.schema, additionalProperties: item.schema },
+    rules: [],
+    read(value, place) {
+      if (value === null || value === undefined) return undefined;
+      if (!isMap(value)) {
+        place.refuse('It must be a map.', `Indent one entry on each line below it, such as ${example}`);
+        return undefined;
+      }
+      const entries = Object.keys(value)
+        .sort()
+        .filter((key) => checkName(key, place.at(key)) !== undefined)
+        .map((key): [string, unknown] => [key, checkItem(value[key], place.at(key))]);
+      return Object.fromEntries(entries);
+    },
+  };
+}

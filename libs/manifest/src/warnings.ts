@@ -1,0 +1,21 @@
+import type { Overlap, RunnerDefinition } from '#libs/contracts';
+import { parseSchedule, shortestGapMs } from '#libs/runs';
+
+const OUTCOMES: Record<Overlap, string> = {
+  skip: 'a slow run makes it skip slots',
+  queue: 'slow runs can pile up',
+  allow: 'runs can overlap',
+  replace: 'the next slot can cancel a slow run',
+};
+
+/** What is valid in a checked runbook, but likely not meant. */
+export function runbookWarnings(definition: RunnerDefinition, nowMs: number): string[] {
+  const { runner, schedule, timezone, overlap = 'skip', max_runtime_seconds: limit } = definition;
+  if (schedule === undefined) return [];
+  const gap = shortestGapMs(parseSchedule(schedule, timezone), nowMs) / 1000;
+  if (limit <= gap) return [];
+  return [
+    `${runner}: its time limit (${limit}s) is longer than the shortest gap between its slots (${gap}s), ` +
+      `so ${OUTCOMES[overlap]}. Lower max_runtime_seconds, or space the slots out.`,
+  ];
+}
