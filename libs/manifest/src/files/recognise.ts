@@ -2,7 +2,7 @@
 // never runs, while a stranger that is taken for one only draws a fault.
 import { isMap } from '../keys/kind';
 import { meant } from '../keys/nearest';
-import { keyMeant } from '../keys/section';
+import { keyMeant, keysOf } from '../keys/section';
 import { RunbookKeys } from '../runbook';
 import { SettingsKeys } from '../settings';
 
@@ -58,8 +58,9 @@ function isNamedWork(body: unknown): boolean {
 }
 
 function isTelling(key: string, value: unknown): boolean {
-  if (meant(key, [...WORK, 'schedule', 'skill'])) return isName(value);
-  if (!meant(key, NAMES)) return keyMeant(SettingsKeys, key) !== undefined && !Array.isArray(value);
+  if (meant(key, [...WORK, 'schedule'])) return isName(value);
+  if (meant(key, keysOf(SettingsKeys)) || SettingsKeys.unsupported.includes(key)) return !Array.isArray(value);
+  if (!meant(key, NAMES)) return false;
   // Runbooks are sometimes nested by mistake, under `runner:` or `runners:`.
   const inner = typeof value === 'object' && value !== null ? [value, ...(Object.values(value) as unknown[])] : [];
   return isName(value) || value === null || inner.some((body) => hasKeyLike(body, WORK));

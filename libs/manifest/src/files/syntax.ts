@@ -53,6 +53,8 @@ const ADVICE: Partial<Record<ErrorCode, Advice>> = {
 };
 
 export function adviceFor(code: ErrorCode, line: string): Advice {
+  if (line.includes('\u00A0')) return ['The line has a no-break space, as pasted text can.', 'Type its spaces again.'];
+  if (line.startsWith('```')) return ['The line is a Markdown fence, not YAML.', 'Remove the ``` lines.'];
   // An unquoted cron is read as an alias, and fails in many ways.
   return /^\s*\w+:\s+\*/.test(line) ? SPECIAL_START : (ADVICE[code] ?? INVALID);
 }
