@@ -30,6 +30,13 @@ it('keeps many attempts apart, and leaves no file', async () => {
   expect(readdirSync(box.temp)).toEqual([]);
 });
 
+it('gives each attempt files of its own, one after the other too', async () => {
+  const list = `echo $MIDWATCH_REPORT; ls "\${MIDWATCH_REPORT%/*}" | wc -l; ${report({ produced: 1 })}`;
+  const [first, second] = [await box.run(list), await box.run(list)];
+  expect(second.text).not.toBe(first.text);
+  expect(second).toMatchObject({ text: expect.stringMatching(/\s2\n$/), result: { produced: 1 } });
+});
+
 describe('stopping', () => {
   it('S1: takes a time limit and a lease of 30 days', async () => {
     const { result } = await box.run('sleep 0.3', { max_runtime_seconds: 2592000, attempt: { leaseLeftMs: 2592e6 } });

@@ -99,12 +99,12 @@ describe('user', () => {
   });
 
   (isRoot ? it.skip : it)('needs root', async () => {
-    expect((await box.run('true', { user: 'nobody' })).result.error).toContain('Run the executor as root');
+    expect((await box.run('true', { user: 'root' })).result.error).toContain('Run the executor as root');
   });
 
   (isRoot ? it : it.skip)('runs with its ids, and with files that are private to it', async () => {
     const id = (option) => execFileSync('id', [option, 'nobody'], { encoding: 'utf8' });
-    const files = 'ls -ld "$MIDWATCH_CONTEXT" "$MIDWATCH_REPORT" "${MIDWATCH_REPORT%/*}"';
+    const files = 'ls -ld "${MIDWATCH_REPORT%/*}" "$MIDWATCH_CONTEXT" "$MIDWATCH_REPORT"';
     const { result, text } = await box.run(
       `id -u; id -G > /dev/stderr; ${files} | awk '{print substr($1, 1, 10), $3}'; ${report({ produced: 1 })}`,
       { user: 'nobody' },

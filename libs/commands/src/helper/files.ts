@@ -4,6 +4,7 @@ import { removeTree } from '../processes/remove-tree';
 import type { Account } from '../protocol';
 
 const PIPES_AT_ONCE = 16;
+const FOLDER_MODE = 0o700;
 
 export interface AttemptFiles {
   folder: string;
@@ -11,11 +12,15 @@ export interface AttemptFiles {
   report: string;
   /** Open for reading. The caller closes it. */
   reportDescriptor: number;
+  /** A folder that another user has owned is not. */
+  reusable: boolean;
 }
 
 /** The files in the helper's workspace. */
 export class Files {
   private idlePipes: string[] = [];
+  /** Emptied and used again: removing one took 1 ms on ext4, a fifth of a whole `true`. */
+  private readonly idleFolders: string[] = [];
   private count = 0;
 
   constructor(private readonly path: string) {}
@@ -23,36 +28,31 @@ export class Files {
   /** A folder that is private to the attempt's user. */
   create(contextJson: string, account: Account | undefined): AttemptFiles {
     this.ensureWorkspace();
-    const folder = `${this.path}/${++this.count}`;
-    const context = `${folder}/context.json`;
-    const report = `${folder}/report.jsonl`;
-    fs.mkdirSync(folder, 0o700);
+    const folder = (account ? undefined : takeExisting(this.idleFolders)) ?? this.newFolder();
+    // No name comes twice, as the report's path is what an attempt's processes are known by.
+    const context = `${folder}/${++this.count}.context.json`;
+    const report = `${folder}/${this.count}.report.jsonl`;
     try {
       fs.writeFileSync(context, contextJson, { mode: 0o600 });
       const reportDescriptor = fs.openSync(report, fs.constants.O_RDONLY | fs.constants.O_CREAT, 0o600);
       // The folder last: from then on, that user can put links in it.
       if (account) for (const path of [context, report, folder]) fs.chownSync(path, account.uid, account.gid);
-      return { folder, context, report, reportDescriptor };
+      return { folder, context, report, reportDescriptor, reusable: !account };
     } catch (error) {
       void removeTree(folder);
       throw error;
     }
   }
 
-  async remove({ folder, context, report }: AttemptFiles): Promise<void> {
-    try {
-      fs.unlinkSync(context);
-      fs.unlinkSync(report);
-      fs.rmdirSync(folder);
-    } catch {
-      // The job has changed the folder.
-      await removeTree(folder);
-    }
+  async remove(files: AttemptFiles): Promise<void> {
+    if (files.reusable && empty(files)) this.idleFolders.push(files.folder);
+    else await removeTree(files.folder);
   }
 
   /** Node cannot make a named pipe, so they are made in batches and used again. */
   takePipe(): string {
-    for (let path; (path = this.idlePipes.pop());) if (fs.existsSync(path)) return path;
+    const idle = takeExisting(this.idlePipes);
+    if (idle) return idle;
     const paths = Array.from({ length: PIPES_AT_ONCE }, () => `${this.path}/${++this.count}.pipe`);
     execFileSync('mkfifo', ['-m', '600', ...paths], { stdio: ['ignore', 'ignore', 'pipe'] });
     this.idlePipes = paths;
@@ -62,6 +62,12 @@ export class Files {
   returnPipe(path: string, reusable: boolean): void {
     if (reusable) this.idlePipes.push(path);
     else fs.rmSync(path, { force: true });
+  }
+
+  private newFolder(): string {
+    const folder = `${this.path}/${++this.count}`;
+    fs.mkdirSync(folder, FOLDER_MODE);
+    return folder;
   }
 
   /** Checked each time, as systems clean their temp folders under long-lived processes. */
@@ -74,5 +80,21 @@ export class Files {
     } else if (!stats.isDirectory() || stats.uid !== process.getuid?.()) {
       throw new Error(`${this.path} belongs to another user. Restart the executor`);
     }
+  }
+}
+
+function takeExisting(paths: string[]): string | undefined {
+  for (let path; (path = paths.pop());) if (fs.existsSync(path)) return path;
+  return undefined;
+}
+
+/** False if the job has changed the folder. */
+function empty({ folder, context, report }: AttemptFiles): boolean {
+  try {
+    fs.unlinkSync(context);
+    fs.unlinkSync(report);
+    return fs.readdirSync(folder).length === 0 && (fs.lstatSync(folder).mode & 0o777) === FOLDER_MODE;
+  } catch {
+    return false;
   }
 }

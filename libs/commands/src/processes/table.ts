@@ -61,7 +61,7 @@ export function readTableFromPs(): ProcessTable {
   const table: ProcessTable = new Map();
   for (const row of listing.matchAll(/^ *(\d+) +(\d+) +(\d+) +[^Z\s]\S* +(.{24})(.*)$/gm)) {
     const [pid, parent, group] = row.slice(1, 4).map(Number) as [number, number, number];
-    const report = / MIDWATCH_REPORT=(.*?\/report\.jsonl)/.exec(row[5] as string)?.[1];
+    const report = / MIDWATCH_REPORT=(.*?report\.jsonl)/.exec(row[5] as string)?.[1];
     table.set(pid, { pid, parent, group, session: group, start: Date.parse(row[4] as string), report });
   }
   return table;
