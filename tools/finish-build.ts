@@ -4,5 +4,7 @@ import { createGenerator } from 'ts-json-schema-generator';
 import { runbookSchema } from '#libs/manifest';
 
 const api = createGenerator({ path: 'libs/contracts/src/{api,incidents,definitions}.ts', skipTypeCheck: true });
-writeFileSync('dist/api.schema.json', JSON.stringify(api.createSchema('*')));
+// OpenAPI allows no brackets in the name of a schema, so `Page<Run>` becomes `PageOfRun`.
+const schemas = JSON.stringify(api.createSchema('*')).replace(/\bPage(?:<|%3C)(\w+)(?:>|%3E)/g, 'PageOf$1');
+writeFileSync('dist/api.schema.json', schemas);
 writeFileSync('dist/runbook.schema.json', JSON.stringify(runbookSchema(), null, 2));

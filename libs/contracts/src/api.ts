@@ -196,7 +196,8 @@ export interface ExternalCheck {
 export interface EventFilter {
   /**
    * Event types, separated by commas. `runner.*` matches each type that starts so.
-   * @pattern ^[A-Za-z0-9_.*,-]{1,2000}$
+   * @maxLength 2000
+   * @pattern ^[A-Za-z0-9_.-]*\*?(,[A-Za-z0-9_.-]*\*?)*$
    */
   type?: string;
   /**

@@ -26,8 +26,8 @@ interface Admission extends OfRun {
   slot: string | null;
   /** With a slot: the one after it. */
   next_slot?: string | null;
-  /** The hash of the request's Idempotency-Key. */
-  request_key?: string;
+  /** For a request with an Idempotency-Key: a hash of its input, which a repeat must match. */
+  request_hash?: string;
   by?: string;
 }
 
@@ -81,13 +81,13 @@ export interface EventData {
   };
   'run.released': OfRun &
     Placement & {
-      /** How many runs left the line: this one, and the cancelled ones before it. */
-      passed: number;
+      /** The run after it in line. */
+      next: string | null;
     };
   'run.started': OfRun & { attempt: number; executor: string; prompt_version: string };
   'run.requeued': OfRun & Placement & AttemptResult & { attempt: number };
   'run.cancel_requested': OfRun & { reason: string };
-  'run.cancelled': OfRun & { reason: string; held_turn: boolean };
+  'run.cancelled': OfRun & OfTurn & { reason: string };
   'attempt.outlived': OfRun & AttemptResult & { attempt: number };
 
   'dead_letter.recorded': { dead_letter_id: string; reason: string } & (
@@ -100,11 +100,7 @@ export interface EventData {
   'incident.acknowledged': OfIncident & ByPerson;
   'incident.resolved': OfIncident & Partial<ByPerson> & Partial<FromRun>;
 
-  'notice.queued': NoticeBody & {
-    notice_id: string;
-    /** Null: the owner's mail. */
-    channel: string | null;
-  };
+  'notice.queued': NoticeBody & { notice_id: string; channel: string };
   'notice.attempted': { notice_id: string; attempt: number; deadline: string };
   'notice.settled': { notice_id: string; attempt: number; outcome: Outcome; detail: string; retry_at: string | null };
   'notice.captured': NoticeBody & { notice_id: string; to: string | null };

@@ -1,1 +1,3 @@
+export * from './moving';
 export * from './references';
+export * from './secret-store';

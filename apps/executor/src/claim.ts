@@ -1,0 +1,17 @@
+import type { AttemptResult, DeadItem, RunnerDefinition } from '#libs/contracts';
+import type { OpenRun } from '#libs/runs';
+
+/** An attempt that the log has given to this executor. */
+export interface Claim {
+  runId: string;
+  run: OpenRun;
+  definition: RunnerDefinition;
+  promptVersion: string;
+  /** A moment on the monotonic clock that is certainly no later than the start of its lease. */
+  leasedAt: number;
+}
+
+export interface Ending {
+  result: AttemptResult;
+  deadItems?: DeadItem[];
+}

@@ -1,0 +1,48 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import { Broker, WorkConsumer } from '#libs/bus';
+import type { Lane } from '#libs/contracts';
+import { Installation } from '#libs/host';
+import { Loops, wholeNumberVariable, type Loop } from '#libs/platform';
+import { Attempts } from './attempts';
+import { LeaseKeeper } from './lease-keeper';
+
+/** How long attempts that were cut short get to be recorded. After that their leases settle it. */
+const RECORDING_MS = 2500;
+
+/** Takes the runs of its pools. Asked to stop, it takes no more and lets those under way finish. */
+@Injectable()
+export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
+  private readonly drainMs = wholeNumberVariable('MIDWATCH_DRAIN_TIMEOUT_MS', 60_000, 0, 86_400_000);
+  private readonly capacity: Record<Lane, number> = {
+    command: wholeNumberVariable('MIDWATCH_CONCURRENCY', 64, 1, 10_000),
+    builtin: 1000,
+  };
+  private consuming: Loop[] = [];
+
+  constructor(
+    private readonly installation: Installation,
+    private readonly broker: Broker,
+    private readonly loops: Loops,
+    private readonly attempts: Attempts,
+    private readonly leases: LeaseKeeper,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    this.consuming = this.installation.pools.flatMap((pool) =>
+      (['command', 'builtin'] as const).map((lane) => {
+        const take = (runId: string, claimed: () => void): Promise<void> => this.attempts.take(runId, claimed);
+        const consumer = new WorkConsumer(this.broker, { pool, lane }, this.capacity[lane], take);
+        return this.loops.start(`${lane}s of pool ${pool}`, (stopping) => consumer.consume(stopping));
+      }),
+    );
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    await Promise.all(this.consuming.map((loop) => loop.stop()));
+    const patience = delay(this.drainMs, undefined, { signal: this.installation.hurry.signal }).catch(() => undefined);
+    await Promise.race([this.attempts.allEnded(), patience]);
+    this.leases.killAll();
+    await Promise.race([this.attempts.allEnded(), delay(RECORDING_MS)]);
+  }
+}

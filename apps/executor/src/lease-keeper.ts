@@ -1,0 +1,89 @@
+import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import type { RunningCommand } from '#libs/commands';
+import { Database, EventLog, renewLeases, type Lease } from '#libs/event-log';
+import { Loops } from '#libs/platform';
+import { runStream } from '#libs/runs';
+import type { Claim } from './claim';
+
+/** Also how soon a cancel is noticed, and a heartbeat is stored. */
+const TICK_MS = 500;
+
+export interface HeldLease extends Lease {
+  /** On the monotonic clock, and never later than the database's own record. */
+  renewedAt: number;
+  hasNews: boolean;
+  command?: RunningCommand;
+}
+
+/** Renews the leases of the commands that run here, and passes on the requests to cancel them. */
+@Injectable()
+export class LeaseKeeper implements OnApplicationBootstrap {
+  private readonly held = new Set<HeldLease>();
+  private readonly cancelled = new WeakSet<HeldLease>();
+
+  constructor(
+    private readonly database: Database,
+    private readonly log: EventLog,
+    private readonly loops: Loops,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    this.loops.start('lease keeper', async () => {
+      const due = [...this.held].filter((lease) => lease.hasNews || this.isAging(lease));
+      await Promise.all([this.renew(due), ...[...this.held].map((lease) => this.checkCancel(lease))]);
+      return Math.min(TICK_MS, this.log.leaseMs / 8);
+    });
+  }
+
+  hold({ runId, run, leasedAt }: Claim): HeldLease {
+    const lease = { id: runId, attempt: run.attempt, progress: null, renewedAt: leasedAt, hasNews: false };
+    this.held.add(lease);
+    return lease;
+  }
+
+  release(lease: HeldLease): void {
+    this.held.delete(lease);
+  }
+
+  timeLeft({ renewedAt }: HeldLease): number {
+    return renewedAt + this.log.leaseMs - performance.now();
+  }
+
+  /** A claim that waited out an outage is renewed first. */
+  async isGoodToStart(lease: HeldLease): Promise<boolean> {
+    return !this.isAging(lease) || (await this.renew([lease])).has(lease.id);
+  }
+
+  killAll(): void {
+    for (const { command } of this.held) command?.kill();
+  }
+
+  private isAging(lease: HeldLease): boolean {
+    return this.timeLeft(lease) < this.log.leaseMs * 0.8;
+  }
+
+  private async renew(leases: HeldLease[]): Promise<Set<string>> {
+    if (leases.length === 0) return new Set();
+    const askedAt = performance.now();
+    const asked = leases.map(({ id, attempt, progress }) => ({ id, attempt, progress }));
+    for (const lease of leases) lease.hasNews = false;
+    const renewed = await renewLeases(this.database, runStream, asked, this.log.leaseMs);
+    for (const lease of leases) {
+      if (renewed.has(lease.id)) {
+        lease.renewedAt = askedAt;
+        lease.command?.extendLease(this.timeLeft(lease));
+      } else {
+        lease.command?.kill();
+      }
+    }
+    return renewed;
+  }
+
+  private async checkCancel(lease: HeldLease): Promise<void> {
+    if (!lease.command || this.cancelled.has(lease)) return;
+    const run = await this.log.query((read) => read(runStream, lease.id));
+    if (run.phase !== 'running' || run.cancel === undefined) return;
+    this.cancelled.add(lease);
+    lease.command.cancel();
+  }
+}

@@ -1,0 +1,62 @@
+import { sep } from 'node:path';
+import { Injectable } from '@nestjs/common';
+import type { Applied, ApplyRequest } from '#libs/contracts';
+import { Database, EventLog, allStreams } from '#libs/event-log';
+import { applyDefinitions, runbookStream, type Apply } from '#libs/runs';
+import { SecretMover, SecretStore } from '#libs/secrets';
+import { Faulty } from '../http/problem.filter';
+import { describeChanges, planOf } from './plan';
+import { routingWarnings, unresolvedWarnings } from './warnings';
+
+/** Checks documents, moves their literal secrets out, and saves what changed. */
+@Injectable()
+export class Applier {
+  constructor(
+    private readonly database: Database,
+    private readonly log: EventLog,
+    private readonly secrets: SecretStore,
+  ) {}
+
+  async apply({ documents, dry_run = false, prune = [] }: ApplyRequest, by: string): Promise<Applied> {
+    const { checkDocuments, runbookWarnings } = await import('#libs/manifest');
+    const checked = checkDocuments(documents);
+    if (checked.faults.length > 0) throw new Faulty(checked.faults);
+
+    const mover = new SecretMover((value) => this.secrets.nameFor(value));
+    const runners = checked.runners.map(({ definition, file }) => ({ definition: mover.fromRunner(definition), file }));
+    const kept = new Set(runners.map(({ definition }) => definition.runner));
+    const settings = checked.settings && mover.fromSettings(checked.settings);
+    // The log holds JSON, and so must what is compared with it.
+    const command = JSON.parse(
+      JSON.stringify({ settings, runners, remove: await this.strays(prune, kept), by }),
+    ) as Apply;
+
+    const plan = await this.log.query((read) => planOf(read, command, new Date()));
+    const lookup = await this.secrets.lookup();
+    const definitions = runners.map(({ definition }) => definition);
+    const warnings = [
+      ...definitions.flatMap((definition) => runbookWarnings(definition, Date.now())),
+      ...routingWarnings(definitions, plan.settings),
+      ...(await unresolvedWarnings(definitions, settings, (name) => mover.moved.get(name) ?? lookup(name))),
+    ];
+    if (!dry_run) {
+      // Secrets go first: one that nothing refers to is harmless, and a reference without its secret is not.
+      await this.secrets.setAll(mover.moved);
+      await this.log.execute(applyDefinitions, command);
+    }
+    return { dry_run, changes: await describeChanges(plan.changes), warnings };
+  }
+
+  /** The runners that came from under these paths and are no longer there. */
+  private async strays(paths: string[], kept: Set<string>): Promise<string[]> {
+    const isUnder = (file: string): boolean =>
+      paths.some((path) => file === path || file.startsWith(path.endsWith(sep) ? path : path + sep));
+    const strays: string[] = [];
+    if (paths.length === 0) return strays;
+    for await (const runbooks of allStreams(this.database, runbookStream)) {
+      for (const { id, state } of runbooks)
+        if (state?.file && !state.removed && !kept.has(id) && isUnder(state.file)) strays.push(id);
+    }
+    return strays;
+  }
+}

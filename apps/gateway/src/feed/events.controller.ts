@@ -1,0 +1,58 @@
+import { Controller, Headers, Query, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { LIMITS, Refusal, type CloudEvent, type EventPage, type EventsQuery, type FeedQuery } from '#libs/contracts';
+import { Database, LogTail, cloudEventJson, eventsBefore, headOf } from '#libs/event-log';
+import { pageOf, positionIn } from '#libs/read-models';
+import { EventStream } from '../http/event-stream';
+import { Route, type Paged } from '../http/route';
+import { followLog } from './follow-log';
+
+@Controller()
+export class EventsController {
+  private subscribers = 0;
+
+  constructor(
+    private readonly database: Database,
+    private readonly tail: LogTail,
+  ) {}
+
+  @Route('GET /api/v1/events', {
+    role: 'read',
+    summary: 'Events, newest first',
+    query: 'EventsQuery',
+    reply: 'EventPage',
+  })
+  async list(@Query() query: Paged<EventsQuery>): Promise<EventPage> {
+    const found = await eventsBefore(this.database, positionIn(query.cursor), query, query.limit + 1);
+    const events = found.map((event) => JSON.parse(cloudEventJson(event)) as CloudEvent);
+    return pageOf(events, query.limit, ({ position }) => String(position));
+  }
+
+  @Route('GET /api/v1/events/stream', {
+    role: 'read',
+    summary: 'The event feed, as server-sent events whose id is the position',
+    query: 'FeedQuery',
+    headers: { 'Last-Event-ID': 'Resumes after this position.' },
+    produces: 'text/event-stream',
+    reply: 'CloudEvent',
+  })
+  async stream(
+    @Query() query: FeedQuery,
+    @Headers('last-event-id') lastId: string | undefined,
+    @Res() reply: FastifyReply,
+  ): Promise<void> {
+    if (lastId && !/^\d{1,15}$/.test(lastId))
+      throw new Refusal('invalid', "Last-Event-ID must be an event's position.");
+    if (this.subscribers >= LIMITS.feedSubscribers) {
+      throw new Refusal('too_many', `A gateway serves at most ${LIMITS.feedSubscribers} feeds at once.`);
+    }
+    // A position past the head is from before a restore. Waiting for it would hide the new events.
+    const position = Math.min(lastId ? Number(lastId) : (query.after ?? Infinity), await headOf(this.database));
+    const stream = new EventStream(reply, { 'midwatch-position': position });
+    this.subscribers += 1;
+    // In an outage the feed ends, and its reader resumes from the last id.
+    await followLog(this.tail, stream, position, query).catch(() => undefined);
+    this.subscribers -= 1;
+    stream.end();
+  }
+}

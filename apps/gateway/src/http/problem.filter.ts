@@ -1,0 +1,57 @@
+import { STATUS_CODES } from 'node:http';
+import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import { LIMITS, Refusal, messageOf, type Fault, type Problem, type RefusalKind } from '#libs/contracts';
+import { Outage } from '#libs/event-log';
+import { Installation } from '#libs/host';
+
+const STATUS_OF: Record<RefusalKind, number> = {
+  invalid: 400,
+  not_found: 404,
+  conflict: 409,
+  too_large: 413,
+  too_many: 429,
+};
+
+/** Definitions that were refused, with everything that is wrong with them. */
+export class Faulty extends Error {
+  constructor(readonly faults: Fault[]) {
+    super(`${faults.length === 1 ? 'A fault was' : `${faults.length} faults were`} found, and nothing was saved.`);
+  }
+}
+
+/** Answers every error with RFC 9457 problem details. */
+@Catch()
+export class ProblemFilter implements ExceptionFilter {
+  constructor(private readonly installation: Installation) {}
+
+  catch(error: unknown, host: ArgumentsHost): void {
+    if (statusOf(error) === 500) this.installation.logger.error({ err: error }, 'A request failed');
+    sendProblem(host.switchToHttp().getResponse<FastifyReply>(), error);
+  }
+}
+
+export function sendProblem(reply: FastifyReply, error: unknown): void {
+  const status = statusOf(error);
+  const problem: Problem = {
+    type: 'about:blank',
+    title: STATUS_CODES[status] ?? 'Error',
+    status,
+    detail: messageOf(error),
+  };
+  if (error instanceof Faulty) problem.errors = error.faults;
+  if (status === 413 && !(error instanceof Refusal))
+    problem.detail = `A request may have at most ${LIMITS.requestBytes} bytes.`;
+  if (status === 401) void reply.header('www-authenticate', 'Bearer');
+  if (status === 429 || status === 503) void reply.header('retry-after', '1');
+  void reply.status(status).type('application/problem+json').send(JSON.stringify(problem));
+}
+
+function statusOf(error: unknown): number {
+  if (error instanceof Refusal) return STATUS_OF[error.kind];
+  if (error instanceof Faulty) return 422;
+  if (error instanceof Outage) return 503;
+  if (error instanceof HttpException) return error.getStatus();
+  // Fastify's own errors carry their status.
+  return (error as { statusCode?: number } | undefined)?.statusCode ?? 500;
+}

@@ -1,0 +1,51 @@
+import { Module } from '@nestjs/common';
+import { APP_FILTER, APP_GUARD } from '@nestjs/core';
+import { Database } from '#libs/event-log';
+import type { Service } from '#libs/host';
+import { ReadModels } from '#libs/read-models';
+import { ApplyController } from './definitions/apply.controller';
+import { Applier } from './definitions/applier';
+import { RunnersController } from './definitions/runners.controller';
+import { SettingsController } from './definitions/settings.controller';
+import { EventsController } from './feed/events.controller';
+import { createHttpApp } from './http/http-app';
+import { ProblemFilter } from './http/problem.filter';
+import { RouteGuard } from './http/route.guard';
+import { IncidentsController } from './incidents/incidents.controller';
+import { Doctor } from './operations/doctor';
+import { OpenController } from './operations/open.controller';
+import { ReplayController } from './operations/replay.controller';
+import { StatusController } from './operations/status.controller';
+import { RunsController } from './runs/runs.controller';
+import { TriggerController } from './runs/trigger.controller';
+import { SecretsController } from './access/secrets.controller';
+import { Tokens } from './access/tokens';
+import { TokensController } from './access/tokens.controller';
+
+@Module({
+  controllers: [
+    TriggerController,
+    RunsController,
+    RunnersController,
+    ApplyController,
+    SettingsController,
+    IncidentsController,
+    EventsController,
+    SecretsController,
+    TokensController,
+    StatusController,
+    ReplayController,
+    OpenController,
+  ],
+  providers: [
+    Applier,
+    Doctor,
+    Tokens,
+    { provide: ReadModels, inject: [Database], useFactory: (database: Database) => new ReadModels(database) },
+    { provide: APP_GUARD, useClass: RouteGuard },
+    { provide: APP_FILTER, useClass: ProblemFilter },
+  ],
+})
+class GatewayModule {}
+
+export const service: Service = { name: 'gateway', module: GatewayModule, createHttpApp };

@@ -1,0 +1,117 @@
+import { Injectable } from '@nestjs/common';
+import { Broker, poolsWithExecutors } from '#libs/bus';
+import { messageOf, type Finding, type RunnerDefinition } from '#libs/contracts';
+import { Database, EventLog, activeRoles, allStreams, lagsOf } from '#libs/event-log';
+import { HealthCheck } from '#libs/host';
+import { readSettings, runbookStream } from '#libs/runs';
+import { SecretStore } from '#libs/secrets';
+import { listed, routingWarnings, unresolvedWarnings } from '../definitions/warnings';
+
+const WORRYING_LAG = 10_000;
+
+/** Looks for the usual mistakes in a set-up. It reads the log's snapshots, so it works without the projector. */
+@Injectable()
+export class Doctor {
+  constructor(
+    private readonly health: HealthCheck,
+    private readonly database: Database,
+    private readonly broker: Broker,
+    private readonly log: EventLog,
+    private readonly secrets: SecretStore,
+  ) {}
+
+  async examine(): Promise<Finding[]> {
+    const { checks } = await this.health.check();
+    const servers = Object.entries(checks).flatMap(([check, answer]): Finding[] => {
+      if (answer !== 'ok') return [{ check, level: 'error', detail: answer }];
+      return check === 'postgres' || check === 'nats' ? [{ check, level: 'ok', detail: 'It answers.' }] : [];
+    });
+    if (checks.postgres !== 'ok') return servers;
+
+    const definitions: RunnerDefinition[] = [];
+    for await (const runbooks of allStreams(this.database, runbookStream)) {
+      for (const { state } of runbooks) if (state && !state.removed) definitions.push(state.definition);
+    }
+    const parts = {
+      durability: this.durability(),
+      services: this.services(),
+      executors: this.executors(definitions),
+      definitions: this.definitions(definitions),
+    };
+    const findings = Object.entries(parts).map(([check, part]) =>
+      part.catch((error: unknown): Finding[] => [{ check, level: 'error', detail: messageOf(error) }]),
+    );
+    return [...servers, ...(await Promise.all(findings)).flat()];
+  }
+
+  private async durability(): Promise<Finding[]> {
+    const off = await this.database.query<{ name: string }>(
+      "select name from pg_settings where name in ('fsync', 'synchronous_commit') and setting = 'off'",
+    );
+    const detail = 'A power cut can lose events that were answered.';
+    return off.map(({ name }) => ({
+      check: 'durability',
+      level: 'warning',
+      detail,
+      fix: `Turn on PostgreSQL's ${name}.`,
+    }));
+  }
+
+  private async services(): Promise<Finding[]> {
+    const wanted = ['relay', 'scheduler', 'projector', 'alerter'] as const;
+    const [active, { lags }] = await Promise.all([activeRoles(this.database, wanted), lagsOf(this.database)]);
+    return wanted.map((check) => {
+      if (!active.includes(check))
+        return { check, level: 'error', detail: 'None is running.', fix: `midwatch serve ${check}` };
+      const lag = lags[check] ?? 0;
+      if (lag > WORRYING_LAG) return { check, level: 'warning', detail: `It is ${lag} events behind.` };
+      return { check, level: 'ok', detail: 'It is running.' };
+    });
+  }
+
+  private async executors(definitions: RunnerDefinition[]): Promise<Finding[]> {
+    const served = await poolsWithExecutors(await this.broker.link());
+    return [...new Set(definitions.map(({ pool }) => pool))].map((pool) => {
+      const check = `pool ${pool}`;
+      if (served.has(pool)) return { check, level: 'ok', detail: 'An executor is taking its runs.' };
+      return {
+        check,
+        level: 'error',
+        detail: 'No executor is taking its runs.',
+        fix: `midwatch serve executor --pool ${pool}`,
+      };
+    });
+  }
+
+  private async definitions(definitions: RunnerDefinition[]): Promise<Finding[]> {
+    const settings = await this.log.query(readSettings);
+    const unresolved = await unresolvedWarnings(definitions, settings, await this.secrets.lookup());
+    const findings: Finding[] = [
+      ...routingWarnings(definitions, settings).map((detail): Finding => ({
+        check: 'pages',
+        level: 'warning',
+        detail,
+      })),
+      ...unresolved.map((detail): Finding => ({ check: 'secrets', level: 'warning', detail })),
+    ];
+    const trusted = definitions.filter(({ entrypoint, user }) => entrypoint !== undefined && user === undefined);
+    if (trusted.length > 0) {
+      findings.push({
+        check: 'user',
+        level: 'warning',
+        detail: `Without \`user\`, ${listed(trusted.map(({ runner }) => runner))} can read whatever Midwatch's own user can, its data and secrets included.`,
+        fix: 'Set `user:` in the runbook of a command that you do not fully trust.',
+      });
+    }
+    if (settings.public_url === undefined) {
+      const fix = 'Set public_url in midwatch.yaml.';
+      findings.push({
+        check: 'public_url',
+        level: 'warning',
+        detail: 'The links in pages work only on this machine.',
+        fix,
+      });
+    }
+    return findings;
+  }
+}

@@ -1,0 +1,50 @@
+import { Controller, Header, Param, Res } from '@nestjs/common';
+import type { FastifyReply } from 'fastify';
+import type { Health } from '#libs/contracts';
+import { HealthCheck, Metrics } from '#libs/host';
+import { noSuchRun } from '#libs/runs';
+import { openApiJson } from '../http/openapi';
+import { Route } from '../http/route';
+
+/** What needs no token. */
+@Controller()
+export class OpenController {
+  constructor(
+    private readonly healthCheck: HealthCheck,
+    private readonly metrics: Metrics,
+  ) {}
+
+  @Route('GET /health', {
+    role: null,
+    summary: '200 while this process and both servers work, else 503',
+    reply: 'Health',
+  })
+  async health(@Res({ passthrough: true }) reply: FastifyReply): Promise<Health> {
+    const health = await this.healthCheck.check();
+    if (health.status !== 'ok') void reply.status(503);
+    return health;
+  }
+
+  @Route('GET /metrics', { role: null, summary: 'Prometheus metrics', produces: 'text/plain' })
+  async scrape(@Res({ passthrough: true }) reply: FastifyReply): Promise<string> {
+    const { contentType, text } = await this.metrics.scrape();
+    void reply.type(contentType);
+    return text;
+  }
+
+  @Route('GET /api/v1/openapi.json', { role: null, summary: 'This document' })
+  @Header('content-type', 'application/json')
+  openApi(): string {
+    return openApiJson();
+  }
+
+  @Route('GET /runs/:run_id', {
+    role: null,
+    summary: 'Where the link in a page leads: how to read that run',
+    produces: 'text/plain',
+  })
+  linkedRun(@Param('run_id') id: string): string {
+    if (!/^run_[0-9a-f]{24}$/.test(id)) throw noSuchRun(id);
+    return `Reading this run needs a token.\n\n  midwatch logs ${id}\n\n  GET /api/v1/runners/runs/${id}\n`;
+  }
+}

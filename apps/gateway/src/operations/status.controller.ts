@@ -1,0 +1,39 @@
+import { Controller } from '@nestjs/common';
+import type { Finding, Status } from '#libs/contracts';
+import { EventLog } from '#libs/event-log';
+import { Installation } from '#libs/host';
+import { version } from '#libs/platform';
+import { ReadModels } from '#libs/read-models';
+import { readSettings } from '#libs/runs';
+import { routingWarnings } from '../definitions/warnings';
+import { Route } from '../http/route';
+import { Doctor } from './doctor';
+
+@Controller()
+export class StatusController {
+  private readonly version = version();
+
+  constructor(
+    private readonly installation: Installation,
+    private readonly log: EventLog,
+    private readonly models: ReadModels,
+    private readonly doctor: Doctor,
+  ) {}
+
+  @Route('GET /api/v1/status', { role: 'read', summary: 'Every runner, and what needs attention', reply: 'Status' })
+  async status(): Promise<Status> {
+    const [{ items: runners }, open_incidents, settings] = await Promise.all([
+      this.models.runners(),
+      this.models.openIncidents(),
+      this.log.query(readSettings),
+    ]);
+    const definitions = runners.map(({ definition }) => definition);
+    const warnings = routingWarnings(definitions, settings);
+    return { url: this.installation.url, version: this.version, runners, monitors: [], open_incidents, warnings };
+  }
+
+  @Route('GET /api/v1/doctor', { role: 'admin', summary: 'Checks of the set-up', reply: 'Findings' })
+  examine(): Promise<Finding[]> {
+    return this.doctor.examine();
+  }
+}

@@ -1,0 +1,57 @@
+import { Controller, Param, Query } from '@nestjs/common';
+import type { OutputQuery, Run, RunOutput, RunPage, RunsQuery } from '#libs/contracts';
+import { Database, EventLog, leaseOf } from '#libs/event-log';
+import { ReadModels } from '#libs/read-models';
+import { readOutput } from '#libs/run-output';
+import { cancelRun, noSuchRun, noSuchRunner, runStream, runbookStream } from '#libs/runs';
+import { By, Route, type Paged } from '../http/route';
+
+@Controller()
+export class RunsController {
+  constructor(
+    private readonly database: Database,
+    private readonly log: EventLog,
+    private readonly models: ReadModels,
+  ) {}
+
+  @Route('GET /api/v1/runs', { role: 'read', summary: 'Runs, newest first', query: 'RunsQuery', reply: 'RunPage' })
+  async list(@Query() query: Paged<RunsQuery>): Promise<RunPage> {
+    const runner = query.runner?.toLowerCase();
+    // A runner that was removed still has its history.
+    if (runner !== undefined && !(await this.log.query((read) => read(runbookStream, runner))))
+      throw noSuchRunner(runner);
+    return this.models.runs(runner, query);
+  }
+
+  @Route('GET /api/v1/runners/runs/:run_id', { role: 'read', summary: 'One run', reply: 'Run' })
+  async get(@Param('run_id') id: string): Promise<Run> {
+    const run = await this.models.run(id);
+    if (!run) throw noSuchRun(id);
+    const live = run.status === 'running' ? (await leaseOf(this.database, runStream, id))?.progress : undefined;
+    return live ? { ...run, ...live, heartbeat: live.heartbeat ?? undefined } : run;
+  }
+
+  @Route('GET /api/v1/runners/runs/:run_id/output', {
+    role: 'read',
+    summary: 'What a run printed',
+    query: 'OutputQuery',
+    reply: 'RunOutput',
+  })
+  async output(@Param('run_id') id: string, @Query() { cursor }: OutputQuery): Promise<RunOutput> {
+    // Asked first: the output of a run that has ended is all stored.
+    const { phase } = await this.log.query((read) => read(runStream, id));
+    if (phase === 'absent') throw noSuchRun(id);
+    const output = await readOutput(this.database, id, cursor);
+    return { ...output, ended: phase === 'ended' && !output.more };
+  }
+
+  @Route('POST /api/v1/runners/runs/:run_id/cancel', {
+    role: 'operate',
+    summary: 'Stop a run; a running one ends a little later',
+    reply: 'Run',
+  })
+  async cancel(@Param('run_id') run_id: string, @By() by: string): Promise<Run> {
+    await this.log.execute(cancelRun, { run_id, by });
+    return this.get(run_id);
+  }
+}

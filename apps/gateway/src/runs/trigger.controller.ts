@@ -1,0 +1,80 @@
+import { Body, Controller, Headers } from '@nestjs/common';
+import { LIMITS, Refusal, derivedId, type TriggerRequest, type Triggered } from '#libs/contracts';
+import { EventLog } from '#libs/event-log';
+import { randomHex, traceOf } from '#libs/platform';
+import { checkTriggers, triggerRun, type TriggerRun } from '#libs/runs';
+import { SecretStore } from '#libs/secrets';
+import { By, Route } from '../http/route';
+
+/** A shorter secret would turn up in honest input by chance. */
+const SHORTEST_RECOGNISED_SECRET = 8;
+
+@Controller()
+export class TriggerController {
+  constructor(
+    private readonly log: EventLog,
+    private readonly secrets: SecretStore,
+  ) {}
+
+  @Route('POST /api/v1/runners/trigger', {
+    role: 'trigger',
+    summary: 'Start a run, or up to 1,000 of them',
+    body: 'TriggerRequest',
+    reply: 'Triggered',
+    batch: { body: 'TriggerBatch', reply: 'TriggeredBatch' },
+    headers: {
+      'Idempotency-Key': 'A repeat with the same key starts nothing, and gets the same run ids.',
+      traceparent: 'The W3C trace context that the events of the run carry.',
+    },
+    status: 202,
+  })
+  async trigger(
+    @Body() body: TriggerRequest | TriggerRequest[],
+    @Headers('idempotency-key') key: string | undefined,
+    @Headers('traceparent') trace: string | undefined,
+    @By() by: string,
+  ): Promise<Triggered | Triggered[]> {
+    const requests = Array.isArray(body) ? body : [body];
+    await this.checkInputs(requests);
+    const commands = requests.map((request, index) => commandFor(request, index, key, by));
+    if (commands.length > 1) await this.log.query((read) => checkTriggers(read, commands));
+    // Each is a command of its own, so that a busy runner's conflict does not hold up the others.
+    await Promise.all(
+      commands.map((command) => this.log.execute(triggerRun, command, { traceparent: traceOf(trace) })),
+    );
+    const runs = commands.map(({ run_id }) => ({ run_id }));
+    return Array.isArray(body) ? runs : (runs[0] as Triggered);
+  }
+
+  private async checkInputs(requests: TriggerRequest[]): Promise<void> {
+    const inputs = requests.flatMap(({ input }) => (input === undefined ? [] : JSON.stringify(input)));
+    if (inputs.length === 0) return;
+    if (inputs.some((input) => Buffer.byteLength(input) > LIMITS.inputBytes)) {
+      throw new Refusal(
+        'too_large',
+        `An input may have at most ${LIMITS.inputBytes} bytes. Pass a path or a URL instead.`,
+      );
+    }
+    const text = inputs.join('\n');
+    for (const [name, value] of await this.secrets.values()) {
+      if (value.length >= SHORTEST_RECOGNISED_SECRET && text.includes(JSON.stringify(value).slice(1, -1))) {
+        throw new Refusal(
+          'invalid',
+          `The input holds the secret ${name}, and inputs are logged. Hand it to the job through \`env\`.`,
+        );
+      }
+    }
+  }
+}
+
+function commandFor(
+  { runner_id, input }: TriggerRequest,
+  index: number,
+  key: string | undefined,
+  by: string,
+): TriggerRun {
+  const runner = runner_id.toLowerCase();
+  if (!key) return { runner, run_id: `run_${randomHex(12)}`, input, by };
+  const request_hash = derivedId('input', JSON.stringify(input ?? null));
+  return { runner, run_id: derivedId('run', runner, 'key', key, index), request_hash, input, by };
+}

@@ -1,0 +1,33 @@
+import { enqueue, queueCreatedAt, resetQueue, type Queue, type QueueMessage } from '#libs/bus';
+import { headOf, type Sql, type StoredEvent } from '#libs/event-log';
+import { RECHECK_MS, type Duty } from './duty';
+
+/** A queue that holds what the log shows as outstanding. */
+export interface Mirror {
+  queue: Queue;
+  outstanding(sql: Sql): AsyncIterable<QueueMessage[]>;
+  /** The message for an event that makes something outstanding. */
+  messageFor(event: StoredEvent): QueueMessage | undefined;
+}
+
+/** Fills a queue anew, and then follows the log. Whatever the broker had lost is back without being looked for. */
+export async function relayQueue(mirror: Mirror, { link, sql, tail, onDuty }: Duty): Promise<number> {
+  const created = await resetQueue(link, mirror.queue);
+  // Taken first: an event that comes during the refill may be sent twice, but is never missed.
+  let position = await headOf(sql);
+  for await (const messages of mirror.outstanding(sql)) await enqueue(link, messages);
+
+  let checkedAt = Date.now();
+  while (onDuty()) {
+    const events = await tail.after(position);
+    await enqueue(
+      link,
+      events.flatMap((event) => mirror.messageFor(event) ?? []),
+    );
+    position += events.length;
+    if (Date.now() - checkedAt < RECHECK_MS) continue;
+    if ((await queueCreatedAt(link, mirror.queue)) !== created) break;
+    checkedAt = Date.now();
+  }
+  return 0;
+}

@@ -1,0 +1,52 @@
+import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Database, EventLog, dueStreams, earliestTimer } from '#libs/event-log';
+import { Loops, type Loop } from '#libs/platform';
+import { runnerStream, takeSlots } from '#libs/runs';
+
+/** It never sleeps longer, so a changed system clock or a timer that another replica wrote is soon seen. */
+const LONGEST_SLEEP_MS = 1000;
+/** A longer gap between two looks at the timers is downtime. */
+const DOWNTIME_MS = 5000;
+/** A slot this close before a scheduler came to work is still on time: another replica may be about to take it. */
+const GRACE_MS = 500;
+
+/** Takes each runner's slots as they fall due. Every replica does, and the runner's guard lets one of them win. */
+@Injectable()
+export class SlotClock implements OnApplicationBootstrap {
+  private loop: Loop | undefined;
+  private atWorkSince = 0;
+  private lastLook = 0;
+
+  constructor(
+    private readonly database: Database,
+    private readonly log: EventLog,
+    private readonly loops: Loops,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    this.loop = this.loops.start('slot clock', () => this.tick());
+  }
+
+  wake(): void {
+    this.loop?.wake();
+  }
+
+  private async tick(): Promise<number> {
+    const due = await earliestTimer(this.database, runnerStream);
+    const now = Date.now();
+    if (now - this.lastLook > DOWNTIME_MS) this.atWorkSince = now;
+    this.lastLook = now;
+    if (due > now) return Math.min(due - now, LONGEST_SLEEP_MS);
+
+    const missedBefore = this.atWorkSince - GRACE_MS;
+    const taken: Promise<unknown>[] = [];
+    for await (const runners of dueStreams(this.database, runnerStream, new Date(now))) {
+      const page = runners.map(({ id }) => this.log.execute(takeSlots, { runner: id, missedBefore }));
+      // One runner's fault must not keep the others from their slots.
+      await Promise.allSettled(page);
+      taken.push(...page);
+    }
+    await Promise.all(taken);
+    return 0;
+  }
+}

@@ -1,0 +1,87 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { Server, type CustomTransportStrategy, type MessageHandler } from '@nestjs/microservices';
+import { isObservable, lastValueFrom } from 'rxjs';
+import { messageOf, type LoggedEvent, type ServiceName } from '#libs/contracts';
+import { Outage, advanceCursor, type Database } from '#libs/event-log';
+import type { Loop, Loops } from '#libs/platform';
+import type { Broker } from './broker';
+import { EventConsumer, type Batch } from './event-consumer';
+
+/** The pattern of a handler that takes each `Batch` whole, and commits the service's cursor with its own work. */
+export const EVERY_BATCH = '*';
+
+const RETRY_DELAYS_MS = [50, 500];
+
+export interface TransportOptions {
+  service: ServiceName;
+  database: Database;
+  broker: Broker;
+  loops: Loops;
+  /** Records an event whose handler keeps failing. */
+  deadLetter(event: LoggedEvent, reason: string): Promise<unknown>;
+}
+
+/**
+ * A durable transport for `@EventPattern(type)`. A batch's handlers start in the log's order and run together, so
+ * that they share a commit. The batch is acknowledged once they have all resolved.
+ */
+export class JetStreamTransport extends Server implements CustomTransportStrategy {
+  private consumer: EventConsumer | undefined;
+  private loop: Loop | undefined;
+
+  constructor(private readonly options: TransportOptions) {
+    super();
+  }
+
+  listen(started: () => void): void {
+    const { service, database, broker, loops } = this.options;
+    const whole = this.messageHandlers.get(EVERY_BATCH);
+    const consumer = (this.consumer = new EventConsumer(database, broker, {
+      service,
+      wants: (type) => whole !== undefined || this.messageHandlers.has(type),
+      handle: (batch) => (whole ? call(whole, batch) : this.handleEach(batch)),
+    }));
+    this.loop = loops.start(service, (stopping) => consumer.consume(stopping));
+    started();
+  }
+
+  async close(): Promise<void> {
+    await this.loop?.stop();
+    this.consumer?.close();
+  }
+
+  on(): never {
+    throw new Error('This transport has no status events: ask /health.');
+  }
+
+  unwrap<T>(): T {
+    return this.options.broker as T;
+  }
+
+  private async handleEach({ events, through }: Batch): Promise<void> {
+    const outcomes = await Promise.allSettled(events.map((event) => this.dispatch(event)));
+    for (const [index, outcome] of outcomes.entries()) {
+      if (outcome.status === 'rejected') await this.retry(events[index] as LoggedEvent, outcome.reason);
+    }
+    await advanceCursor(this.options.database, this.options.service, through);
+  }
+
+  private async retry(event: LoggedEvent, error: unknown, tries = 0): Promise<void> {
+    // A server's outage is not the message's fault.
+    if (error instanceof Outage) throw error;
+    const pause = RETRY_DELAYS_MS[tries];
+    if (pause === undefined) return void (await this.options.deadLetter(event, messageOf(error)));
+    await delay(pause);
+    await this.dispatch(event).catch((again: unknown) => this.retry(event, again, tries + 1));
+  }
+
+  private dispatch(event: LoggedEvent): Promise<void> {
+    return call(this.messageHandlers.get(event.type) as MessageHandler, event);
+  }
+}
+
+/** Nest hands back a handler's failure inside an Observable. */
+async function call(handler: MessageHandler, payload: unknown): Promise<void> {
+  const result: unknown = await handler(payload);
+  if (isObservable(result)) await lastValueFrom(result, { defaultValue: undefined });
+}

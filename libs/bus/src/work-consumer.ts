@@ -1,0 +1,81 @@
+import { AckPolicy, nanos, type Consumer, type JsMsg } from 'nats';
+import { WORK_STREAM, consumerName, type Placement } from '#libs/contracts';
+import { Wakeup } from '#libs/platform';
+import { ifThere, type Broker, type Link } from './broker';
+import { workSubject } from './queues';
+
+/** A message is acknowledged as soon as its run is claimed, so this only covers the claim. */
+const ACK_WAIT_MS = 5000;
+const PULL_MS = 5000;
+const NO_STREAM_MS = 200;
+
+/** Runs a run, and calls `claimed` once the log has settled who has it. It never rejects. */
+export type TakeRun = (runId: string, claimed: () => void) => Promise<void>;
+
+/** Takes the runs of one pool and lane, never more than it has room for. Every executor shares one durable consumer. */
+export class WorkConsumer {
+  private busy = 0;
+  private readonly freed = new Wakeup();
+
+  constructor(
+    private readonly broker: Broker,
+    private readonly placement: Placement,
+    private readonly capacity: number,
+    private readonly take: TakeRun,
+  ) {}
+
+  /** A step for a loop. */
+  async consume(stopping: AbortSignal): Promise<number> {
+    const link = await this.broker.link();
+    const consumer = await this.join(link);
+    if (!consumer) return NO_STREAM_MS;
+    const ending = [stopping, link.closed];
+    let endPull = (): void => undefined;
+    const end = (): void => {
+      endPull();
+      this.freed.wake();
+    };
+    const over = (): boolean => ending.some((signal) => signal.aborted);
+    for (const signal of ending) signal.addEventListener('abort', end);
+    try {
+      while (!over()) {
+        if (this.busy >= this.capacity) {
+          await this.freed.sleep(PULL_MS);
+          continue;
+        }
+        const messages = await consumer.fetch({ max_messages: this.capacity - this.busy, expires: PULL_MS });
+        endPull = () => messages.stop();
+        if (over()) end();
+        for await (const message of messages) void this.work(message, link);
+        // A consumer that has gone does not always say so.
+        if (messages.getReceived() === 0 && !over()) await consumer.info();
+      }
+    } finally {
+      for (const signal of ending) signal.removeEventListener('abort', end);
+    }
+    return 0;
+  }
+
+  private async join({ manager, jetstream }: Link): Promise<Consumer | undefined> {
+    const name = `${consumerName('executor')}-${this.placement.pool}-${this.placement.lane}`;
+    const config = {
+      durable_name: name,
+      filter_subject: workSubject(this.placement),
+      ack_policy: AckPolicy.Explicit,
+      ack_wait: nanos(ACK_WAIT_MS),
+      max_ack_pending: 20_000,
+    };
+    const existing = await ifThere(jetstream.consumers.get(WORK_STREAM, name));
+    if (existing) return existing;
+    return (await ifThere(manager.consumers.add(WORK_STREAM, config))) && jetstream.consumers.get(WORK_STREAM, name);
+  }
+
+  private async work(message: JsMsg, { connection }: Link): Promise<void> {
+    this.busy += 1;
+    await this.take(message.string(), () => {
+      if (!connection.isClosed()) message.ack();
+    });
+    this.busy -= 1;
+    this.freed.wake();
+  }
+}

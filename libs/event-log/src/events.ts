@@ -1,0 +1,120 @@
+import type { QueryArrayConfig } from 'pg';
+import type { EventFilter, EventType, LoggedEvent } from '#libs/contracts';
+import type { Sql } from './database';
+
+/** An event with its data still as JSON text, which is all that the relay and the feed need. */
+export interface StoredEvent {
+  position: number;
+  time: string;
+  version: number;
+  type: string;
+  subject: string;
+  traceparent: string;
+  json: string;
+}
+
+export interface EventPage {
+  events: StoredEvent[];
+  /** No later event was committed when it was read. */
+  last: boolean;
+}
+
+const PAGE_EVENTS = 1000;
+const PAGE_BYTES = 4 * 1024 * 1024;
+const COLUMNS = `position, to_char(time at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'),
+  version, type, subject, traceparent, data::text`;
+
+type Row = [number, string, number, string, string, string, string, number?];
+
+function fromRow([position, time, version, type, subject, traceparent, json]: Row): StoredEvent {
+  return { position, time, version, type, subject, traceparent, json };
+}
+
+function rows(sql: Sql, statement: Omit<QueryArrayConfig, 'rowMode'>): Promise<Row[]> {
+  const config: QueryArrayConfig = { ...statement, rowMode: 'array' };
+  return sql.query<Row>(config);
+}
+
+/** The next events in order, as a page that is bounded in count and in bytes. */
+export async function eventsAfter(sql: Sql, position: number, through = Infinity): Promise<EventPage> {
+  const end = Math.min(position + PAGE_EVENTS, through);
+  const page = await rows(sql, {
+    name: 'events after',
+    text: `select ${COLUMNS}, bytes from (
+             select *, sum(size) over (order by position) as bytes from events where position > $1 and position <= $2
+           ) page where bytes - size < ${PAGE_BYTES} order by position`,
+    values: [position, end],
+  });
+  const full = page.length === PAGE_EVENTS || (page.at(-1)?.[7] ?? 0) >= PAGE_BYTES;
+  return { events: page.map(fromRow), last: !full };
+}
+
+export async function eventAt(sql: Sql, position: number): Promise<StoredEvent | undefined> {
+  return (await eventsAfter(sql, position - 1, position)).events[0];
+}
+
+/** The events that match, newest first. */
+export async function eventsBefore(
+  sql: Sql,
+  position: number,
+  filter: EventFilter,
+  limit: number,
+): Promise<StoredEvent[]> {
+  const types = filter.type?.split(',').map((type) => type.replaceAll('_', '\\_').replaceAll('*', '%'));
+  const page = await rows(sql, {
+    text: `select ${COLUMNS} from events
+           where position < $1 and ($2::text[] is null or type like any ($2)) and ($3::text[] is null or subject = any ($3))
+           order by position desc limit $4`,
+    values: [position, types, filter.subject?.split(','), limit],
+  });
+  return page.map(fromRow);
+}
+
+export async function headOf(sql: Sql): Promise<number> {
+  const [row] = await sql.query<{ head: number | null }>({
+    name: 'head',
+    text: 'select max(position) as head from events',
+  });
+  return row?.head ?? 0;
+}
+
+/** The position just before the events that are both among the newest `count` and younger than `ageMs`. */
+export async function startOfRecent(sql: Sql, count: number, ageMs: number): Promise<number> {
+  const head = await headOf(sql);
+  const [first] = await sql.query<{ position: number }>(
+    'select position from events where position > $1 and time > $2 order by position limit 1',
+    [head - count, new Date(Date.now() - ageMs)],
+  );
+  return first ? first.position - 1 : head;
+}
+
+/** When a runner last succeeded before a position. */
+export async function lastSuccess(sql: Sql, runner: string, position: number): Promise<Date | undefined> {
+  const [row] = await sql.query<{ time: Date }>(
+    `select time from events
+     where type = 'runner.completed' and subject = $1 and position < $2 and data ->> 'status' = 'succeeded'
+     order by position desc limit 1`,
+    [runner, position],
+  );
+  return row?.time;
+}
+
+export function parseEvent<Type extends EventType = EventType>(event: StoredEvent): LoggedEvent<Type> {
+  const { position, time, type, subject, traceparent, json } = event;
+  return { position, time, type, subject, traceparent, data: JSON.parse(json) as unknown } as LoggedEvent<Type>;
+}
+
+/** With the time in it, an event written after a database restore never shares an id with one that was lost. */
+export function eventId({ position, time }: StoredEvent): string {
+  return `${position}@${time}`;
+}
+
+/** The event as CloudEvents JSON. Every field but its data is plain ASCII that needs no escaping. */
+export function cloudEventJson(event: StoredEvent): string {
+  return (
+    `{"specversion":"1.0","id":"${eventId(event)}","source":"/midwatch","type":"${event.type}",` +
+    `"subject":"${event.subject}","time":"${event.time}","datacontenttype":"application/json",` +
+    `"position":${event.position},"version":${event.version},"traceparent":"${event.traceparent}",` +
+    `"data":${event.json}}`
+  );
+}

@@ -1,0 +1,6 @@
+export * from './health';
+export * from './host';
+export * from './installation';
+export * from './metrics';
+export * from './service';
+export * from './stream-kinds';

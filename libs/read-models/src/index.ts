@@ -1,0 +1,3 @@
+export * from './project';
+export * from './queries';
+export * from './replay/replay';

@@ -1,0 +1,50 @@
+import type { ReplayResult } from '#libs/contracts';
+import { cursorOf, inTransaction, lockCursor, type Sql } from '#libs/event-log';
+import { LIVE_SCHEMA } from '../projection';
+import { SHADOW_SCHEMA, type Shadow } from './shadow';
+
+export type Comparison = ReplayResult['rebuilt'][number];
+
+/** Sums up a query that gives the `id` of each differing row. */
+export async function comparison(sql: Sql, name: string, differing: string): Promise<Comparison> {
+  const [row] = await sql.query<Omit<Comparison, 'name'>>(
+    `with differing as (${differing})
+     select (select count(*) from ${SHADOW_SCHEMA}.${name}) as rows, (select count(*) from differing) as differences,
+            array(select id from differing order by id limit 5) as examples`,
+  );
+  return { name, ...(row as Omit<Comparison, 'name'>) };
+}
+
+/** Compares the copies with the live tables, as both stand at the projector's cursor. */
+export function compareReadModels(sql: Sql, shadow: Shadow): Promise<Comparison[]> {
+  const compareAll = async (): Promise<Comparison[]> => {
+    await shadow.catchUp(await cursorOf(sql, 'projector'));
+    const comparisons: Comparison[] = [];
+    for (const { name } of shadow.projections) {
+      const live = await sql.query('select 1 where to_regclass($1) is not null', [`${LIVE_SCHEMA}.${name}`]);
+      const differing =
+        live.length === 0
+          ? `select id from ${SHADOW_SCHEMA}.${name}`
+          : `select id from ${SHADOW_SCHEMA}.${name} copy full join ${LIVE_SCHEMA}.${name} live using (id)
+             where (copy.subject, copy.position, copy.body::jsonb) is distinct from (live.subject, live.position, live.body::jsonb)`;
+      comparisons.push(await comparison(sql, name, differing));
+    }
+    return comparisons;
+  };
+  return inTransaction(sql, compareAll, 'begin isolation level repeatable read');
+}
+
+/** Puts the copies in place of the live tables. The projector waits only for the last few events. */
+export async function swapReadModels(sql: Sql, shadow: Shadow): Promise<void> {
+  if (shadow.projections.length === 0) return;
+  await shadow.catchUp(await cursorOf(sql, 'projector'));
+  for (const { name } of shadow.projections) await sql.query(`analyze ${SHADOW_SCHEMA}.${name}`);
+  await inTransaction(sql, async () => {
+    await shadow.catchUp(await lockCursor(sql, 'projector'));
+    await sql.query(`create schema if not exists ${LIVE_SCHEMA}`);
+    for (const { name } of shadow.projections) {
+      await sql.query(`drop table if exists ${LIVE_SCHEMA}.${name}`);
+      await sql.query(`alter table ${SHADOW_SCHEMA}.${name} set schema ${LIVE_SCHEMA}`);
+    }
+  });
+}

@@ -1,0 +1,73 @@
+import { Refusal, type ReplayResult, type StreamKind } from '#libs/contracts';
+import { cursorOf, headOf, type Database, type Sql } from '#libs/event-log';
+import { PROJECTIONS } from '../projections';
+import { compareReadModels, swapReadModels } from './read-models';
+import { SHADOW_SCHEMA, Shadow, createShadowTables } from './shadow';
+import { SNAPSHOTS, compareSnapshots, repairSnapshots, snapshotsOf } from './snapshots';
+
+const NAMES = [...PROJECTIONS.map(({ name }) => name), SNAPSHOTS];
+
+export interface Replay {
+  names: string[];
+  verify: boolean;
+  kinds: readonly StreamKind<unknown>[];
+  onProgress(position: number, head: number): void;
+  /** Until the swap, an interrupted replay has changed nothing. */
+  interrupted: AbortSignal;
+}
+
+/** Checks what a replay is asked to rebuild. No names means everything. */
+export function namesToReplay(asked: string[] = []): string[] {
+  const unknown = asked.find((name) => !NAMES.includes(name));
+  if (unknown !== undefined) {
+    throw new Refusal('invalid', `There is no read model ${JSON.stringify(unknown)}. Choose from ${NAMES.join(', ')}.`);
+  }
+  return NAMES.filter((name) => asked.length === 0 || asked.includes(name));
+}
+
+/** Rebuilds read models and snapshots from the log alone, beside the live ones. It appends nothing. */
+export async function replay(database: Database, request: Replay): Promise<ReplayResult> {
+  const session = await database.session();
+  try {
+    const locked = await session.query("select 1 where pg_try_advisory_lock(hashtext('midwatch replay'))");
+    if (locked.length === 0) throw new Refusal('conflict', 'Another replay is under way. Wait for it to end.');
+    try {
+      await session.query('set synchronous_commit = off');
+      await createShadowTables(database.url, request.names);
+      return await rebuild(session, request);
+    } finally {
+      // The next replay drops whatever a broken connection leaves here.
+      await session.query(`rollback; drop schema if exists ${SHADOW_SCHEMA} cascade`).catch(() => undefined);
+    }
+  } finally {
+    session.end();
+  }
+}
+
+async function rebuild(sql: Sql, request: Replay): Promise<ReplayResult> {
+  const { names, verify, kinds, interrupted } = request;
+  const head = await headOf(sql);
+  let reached = 0;
+  const onPage = (position: number): void => {
+    interrupted.throwIfAborted();
+    reached = Math.max(reached, position);
+    request.onProgress(reached, Math.max(head, reached));
+  };
+  const models = PROJECTIONS.filter(({ name }) => names.includes(name));
+  const snapshots = names.includes(SNAPSHOTS) ? [snapshotsOf(kinds)] : [];
+
+  // One pass serves both as far as the projector has come. After that each has its own position to meet.
+  const both = new Shadow(sql, [...models, ...snapshots], onPage);
+  await both.catchUp(await cursorOf(sql, 'projector'));
+  const modelCopies = new Shadow(sql, models, onPage, both.position);
+  const snapshotCopies = new Shadow(sql, snapshots, onPage, both.position);
+
+  const rebuilt = await compareReadModels(sql, modelCopies);
+  if (snapshots.length > 0) rebuilt.push(await compareSnapshots(sql, snapshotCopies));
+  interrupted.throwIfAborted();
+  if (!verify) {
+    await swapReadModels(sql, modelCopies);
+    if (snapshots.length > 0) await repairSnapshots(sql, snapshotCopies);
+  }
+  return { events: reached, rebuilt };
+}

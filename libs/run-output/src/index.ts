@@ -1,0 +1,2 @@
+export * from './output-reader';
+export * from './output-writer';

@@ -1,0 +1,32 @@
+import { NO_PROGRESS, Refusal, type NewEvent, type Read } from '#libs/contracts';
+import { completion } from './attempts';
+import { passTurn } from './line';
+import { noSuchRun, runStream, type OpenRun } from './run';
+
+export function cancelRun(read: Read, { run_id, by }: { run_id: string; by: string }): NewEvent[] {
+  const run = read(runStream, run_id);
+  if (run.phase === 'absent') throw noSuchRun(run_id);
+  if (run.phase === 'ended') throw new Refusal('conflict', `${run_id} has ended already.`);
+  const events = stopRun(run_id, run, `cancelled by ${by}`);
+  return run.phase === 'running' ? events : [...events, ...passTurn(read, run_id, run)];
+}
+
+/** Ends a run that no executor has, or asks the executor that has it. */
+export function stopRun(run_id: string, run: OpenRun, reason: string): NewEvent[] {
+  const { runner, takes_turn, traceparent } = run;
+  if (run.phase === 'running') {
+    if (run.cancel !== undefined) return [];
+    return [{ type: 'run.cancel_requested', subject: runner, traceparent, data: { run_id, runner, reason } }];
+  }
+  if (run.attempt > 0) {
+    const result = {
+      ...NO_PROGRESS,
+      status: 'cancelled',
+      exit_code: null,
+      failure_class: null,
+      error: reason,
+    } as const;
+    return [completion(run_id, run, result)];
+  }
+  return [{ type: 'run.cancelled', subject: runner, traceparent, data: { run_id, runner, takes_turn, reason } }];
+}

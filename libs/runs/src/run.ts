@@ -1,0 +1,132 @@
+import { NO_IDS, Refusal, type Fact, type Placement, type StreamKind, type Trigger } from '#libs/contracts';
+
+/** What outlasts a run's end. */
+interface Lasting {
+  /** The run behind it in its runner's line. */
+  next?: string;
+  /** The attempts that were declared lost, and whose own result has not come. */
+  lost?: number[];
+  request_hash?: string;
+}
+
+export interface OpenRun extends Lasting, Placement {
+  /** `waiting` for its turn, `ready` for an executor, or `running`. */
+  phase: 'waiting' | 'ready' | 'running';
+  since: string;
+  runner: string;
+  revision: number;
+  trigger: Trigger;
+  slot: string | null;
+  takes_turn: boolean;
+  traceparent: string;
+  input?: unknown;
+  /** How many attempts have started. */
+  attempt: number;
+  executor?: string;
+  /** Why it was asked to stop. */
+  cancel?: string;
+}
+
+export type RunState = OpenRun | ({ phase: 'absent' } & Lasting) | ({ phase: 'ended'; runner: string } & Lasting);
+
+export function isOpen(run: RunState): run is OpenRun {
+  return run.phase !== 'absent' && run.phase !== 'ended';
+}
+
+function idsOf(event: Fact): readonly string[] {
+  switch (event.type) {
+    case 'run.queued':
+      return event.data.behind === undefined ? [event.data.run_id] : [event.data.run_id, event.data.behind];
+    case 'run.skipped':
+    case 'run.released':
+    case 'run.started':
+    case 'run.requeued':
+    case 'run.cancel_requested':
+    case 'run.cancelled':
+    case 'runner.completed':
+    case 'attempt.outlived':
+      return [event.data.run_id];
+    default:
+      return NO_IDS;
+  }
+}
+
+function evolve(run: RunState, event: Fact, id: string): RunState {
+  switch (event.type) {
+    case 'run.queued': {
+      if (id !== event.data.run_id) return { ...run, next: event.data.run_id };
+      const { runner, revision, trigger, slot, pool, lane, takes_turn, input, request_hash, behind } = event.data;
+      const { time: since, traceparent } = event;
+      const phase = behind === undefined ? 'ready' : 'waiting';
+      const attempt = 0;
+      return {
+        phase,
+        since,
+        runner,
+        revision,
+        trigger,
+        slot,
+        pool,
+        lane,
+        takes_turn,
+        traceparent,
+        input,
+        request_hash,
+        attempt,
+      };
+    }
+    case 'run.skipped':
+      return { phase: 'ended', runner: event.subject, request_hash: event.data.request_hash };
+    case 'run.cancelled':
+      return ended(run, event.subject, run.lost);
+    case 'runner.completed':
+      return ended(run, event.subject, event.data.status === 'lost' ? withLost(run, event.data.attempt) : run.lost);
+    case 'attempt.outlived':
+      return { ...run, lost: run.lost?.filter((attempt) => attempt !== event.data.attempt) };
+    default:
+      return isOpen(run) ? evolveOpen(run, event) : run;
+  }
+}
+
+function evolveOpen(run: OpenRun, event: Fact): OpenRun {
+  switch (event.type) {
+    case 'run.released':
+      return { ...run, phase: 'ready', since: event.time };
+    case 'run.started':
+      return {
+        ...run,
+        phase: 'running',
+        since: event.time,
+        attempt: event.data.attempt,
+        executor: event.data.executor,
+      };
+    case 'run.requeued':
+      return { ...run, phase: 'ready', since: event.time, lost: withLost(run, event.data.attempt) };
+    case 'run.cancel_requested':
+      return { ...run, cancel: event.data.reason };
+    default:
+      return run;
+  }
+}
+
+function ended({ next, request_hash }: RunState, runner: string, lost: number[] | undefined): RunState {
+  return { phase: 'ended', runner, next, lost, request_hash };
+}
+
+function withLost(run: RunState, attempt: number): number[] {
+  return [...(run.lost ?? []), attempt];
+}
+
+export const runStream: StreamKind<RunState> = {
+  name: 'run',
+  initial: { phase: 'absent' },
+  idsOf,
+  evolve,
+  // The timer is what lets a sweep find the runs that the broker has lost.
+  dueAt: (run) => (run.phase === 'ready' ? run.since : null),
+  leasedAttempt: (run) => (run.phase === 'running' ? run.attempt : null),
+};
+
+export function noSuchRun(id: string): Refusal {
+  return new Refusal('not_found', `There is no run ${JSON.stringify(id)}. \`midwatch runs\` lists them.`);
+}

@@ -1,0 +1,45 @@
+import { mapStrings, type RunnerDefinition, type Settings } from '#libs/contracts';
+import { namesASecret, referencesIn, replaceUrlPasswords } from './references';
+
+/** Takes the literal secrets out of definitions, and leaves references in their place. */
+export class SecretMover {
+  /** The values that were taken out, by the names that now refer to them. */
+  readonly moved = new Map<string, string>();
+
+  constructor(private readonly nameFor: (value: string) => string) {}
+
+  fromRunner(definition: RunnerDefinition): RunnerDefinition {
+    const env =
+      definition.env && mapValues(definition.env, (value, name) => (namesASecret(name) ? this.move(value) : value));
+    return this.fromUrls(env ? { ...definition, env } : definition);
+  }
+
+  fromSettings(settings: Settings): Settings {
+    const channels =
+      settings.channels &&
+      mapValues(settings.channels, (channel) => ({
+        ...channel,
+        url: this.move(channel.url),
+        secret: this.move(channel.secret),
+      }));
+    return this.fromUrls(channels ? { ...settings, channels } : settings);
+  }
+
+  fromUrls<T>(value: T): T {
+    // A password that the shell fills in, such as `$DB_PASSWORD`, is no literal.
+    const movePassword = (password: string): string => (/^"?\$[\w{(]/.test(password) ? password : this.move(password));
+    return mapStrings(value, (text) => replaceUrlPasswords(text, movePassword));
+  }
+
+  /** A value with a reference in it already says where its secret part is. */
+  private move(value: string): string {
+    if (value === '' || referencesIn(value).length > 0) return value;
+    const name = this.nameFor(value);
+    this.moved.set(name, value);
+    return `\${${name}}`;
+  }
+}
+
+function mapValues<T>(record: Record<string, T>, change: (value: T, key: string) => T): Record<string, T> {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
+}

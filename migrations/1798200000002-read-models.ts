@@ -1,0 +1,23 @@
+import type { MigrationInterface, QueryRunner } from 'typeorm';
+
+export class ReadModels1798200000002 implements MigrationInterface {
+  async up(runner: QueryRunner): Promise<void> {
+    await runner.query('create schema read_models');
+    for (const table of ['runners', 'runs', 'incidents', 'outbox']) {
+      await runner.query(`
+        create table read_models.${table} (
+          id text collate "C" primary key,
+          subject text collate "C" not null,
+          position bigint not null,
+          body json not null
+        );
+        create index ${table}_by_position on read_models.${table} (position);
+        create index ${table}_by_subject on read_models.${table} (subject, position);
+      `);
+    }
+  }
+
+  async down(runner: QueryRunner): Promise<void> {
+    await runner.query('drop schema read_models cascade');
+  }
+}
