@@ -1,13 +1,12 @@
 import { homedir } from 'node:os';
 import { unescape } from 'node:querystring';
-import { expand, MOVED_PREFIX, namesASecret, replaceUrlPasswords } from '#libs/secrets';
+import { expand, fromEnvironment, MOVED_PREFIX, namesASecret, NEVER_LENT, replaceUrlPasswords } from '#libs/secrets';
 import { findUser } from './account';
 import type { CommandAttempt } from './attempt';
 import { readEnvFile } from './env-file';
 import type { Launch } from './protocol';
 
 const LOCALE = /^(LANG|LANGUAGE|LC_[A-Z]+)$/;
-const NEVER_LENT = new Set(['MIDWATCH_SECRET', 'MIDWATCH_TOKEN']);
 
 /** A `${NAME}` with no value. It is a missing credential, so its class is `tool`. */
 export class Unresolved extends Error {}
@@ -30,7 +29,7 @@ export async function prepareLaunch(attempt: CommandAttempt, inherited: Record<s
   const fromEnv = Object.entries(definition.env ?? {}).map(([variable, text]): [string, string] => [
     variable,
     expand(text, (name) => {
-      const value = own(fromFile, name) ?? attempt.secrets.get(name) ?? lent(name);
+      const value = own(fromFile, name) ?? attempt.secrets.get(name) ?? fromEnvironment(name);
       if (value === undefined) throw unresolved(name, `env.${variable}`);
       secrets.push(value);
       return value;
@@ -88,13 +87,9 @@ function own(variables: Record<string, string | undefined>, name: string): strin
   return Object.hasOwn(variables, name) ? variables[name] : undefined;
 }
 
-function lent(name: string): string | undefined {
-  return NEVER_LENT.has(name) ? undefined : own(process.env, name);
-}
-
 function unresolved(name: string, field: string): Unresolved {
   let fix = `Run \`midwatch secrets set ${name}\`, or add it to the runner's env_file.`;
   if (name.startsWith(MOVED_PREFIX)) fix = 'It stands for a password that `apply` stored. Apply the runbook again.';
-  if (NEVER_LENT.has(name)) fix = `The executor's own is never handed to a command. ${fix}`;
+  if (NEVER_LENT.includes(name)) fix = `The executor's own is never handed to a command. ${fix}`;
   return new Unresolved(`\${${name}} in ${field} has no value. ${fix}`);
 }

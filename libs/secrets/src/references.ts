@@ -5,6 +5,14 @@ const SECRET_WORD = /(^|_)(TOKEN|SECRET|PASSWORD|PASSWD|PASS|APIKEY|KEY|CREDENTI
 /** Starts the name of a secret that `apply` moved out of a definition. */
 export const MOVED_PREFIX = 'MIDWATCH_MOVED_';
 
+/** Midwatch's own. A job that asks for `${DATABASE_URL}` means its own database, and must never get the event log. */
+export const NEVER_LENT = ['MIDWATCH_SECRET', 'MIDWATCH_TOKEN', 'DATABASE_URL', 'NATS_URL'];
+
+/** The last place where a `${NAME}` is looked for: this process's environment. */
+export function fromEnvironment(name: string): string | undefined {
+  return Object.hasOwn(process.env, name) && !NEVER_LENT.includes(name) ? process.env[name] : undefined;
+}
+
 /** The names that `text` refers to as `${NAME}`. */
 export function referencesIn(text: string): string[] {
   return [...text.matchAll(REFERENCE)].map(([, name]) => name as string);

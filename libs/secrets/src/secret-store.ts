@@ -1,14 +1,11 @@
 import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } from 'node:crypto';
 import type { Secret } from '#libs/contracts';
 import type { Sql } from '#libs/event-log';
-import { MOVED_PREFIX } from './references';
+import { MOVED_PREFIX, fromEnvironment } from './references';
 
 const CIPHER = 'aes-256-gcm';
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
-
-/** Midwatch's own, which no definition may refer to. */
-const PRIVATE_VARIABLES = ['MIDWATCH_SECRET', 'MIDWATCH_TOKEN'];
 
 /** Secrets, encrypted under the installation's secret. Nothing is cached, so a change needs no restart. */
 export class SecretStore {
@@ -65,9 +62,7 @@ export class SecretStore {
   /** Resolves `${NAME}` for this process: from the store, then from its environment. */
   async lookup(): Promise<(name: string) => string | undefined> {
     const values = await this.values();
-    const inEnvironment = (name: string): boolean =>
-      Object.hasOwn(process.env, name) && !PRIVATE_VARIABLES.includes(name);
-    return (name) => values.get(name) ?? (inEnvironment(name) ? process.env[name] : undefined);
+    return (name) => values.get(name) ?? fromEnvironment(name);
   }
 
   /** The name for a literal that `apply` moves here. It follows the value, so saving one changes no older revision. */
