@@ -397,7 +397,7 @@ overlap: allow
 
     const postgres = new Postgres(up.databaseUrl);
     await postgres.connect();
-    await postgres.query('DELETE FROM runs WHERE id = $1', [run_id]).finally(() => postgres.end());
+    await postgres.query('DELETE FROM read_models.runs WHERE id = $1', [run_id]).finally(() => postgres.end());
     expect(await up.cli('replay', '--verify')).toMatchObject({ code: 1, stdout: expect.stringContaining(run_id) });
 
     expect((await json('replay', 'runs')).rebuilt).toMatchObject([{ name: 'runs' }]);

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { ApiError, type Client } from '#libs/client';
 import type { Applied, Fault } from '#libs/contracts';
-import { loadPaths } from '#libs/manifest';
+import { type Loaded, loadPaths } from '#libs/manifest';
 import { clientFor } from '../connection';
 import { EXIT, Failure } from '../failure';
 import type { Options } from '../options';
@@ -12,8 +12,6 @@ interface ApplyOptions extends Options {
   dryRun?: boolean;
   prune?: boolean;
 }
-
-type Loaded = Awaited<ReturnType<typeof loadPaths>>;
 
 export async function validate(paths: string[], options: Options): Promise<void> {
   const { runners, hasSettings, passedOver } = await loadValid(paths, options);
@@ -80,5 +78,5 @@ function refuse(faults: Fault[], { json }: Options): Failure {
     const place = file && line !== null ? `${file}:${line}` : file;
     note(`${oneLine([place, field, message].filter(Boolean).join(': '))}\n  fix: ${fix}`);
   }
-  return new Failure(EXIT.invalid, `Found ${count(faults.length, 'fault')}. Nothing was saved.`);
+  return new Failure(EXIT.invalid, `Found ${count(faults.length, 'fault')}. Nothing has changed.`);
 }
