@@ -1,0 +1,66 @@
+import type { Midwatch } from './midwatch';
+import { peer } from './peers/peer';
+
+export interface Comparison {
+  ours: string;
+  theirs: string;
+  /** The ratio to reach. Absent: it is only reported. */
+  goal?: number;
+}
+
+export interface Measure {
+  name: string;
+  title: string;
+  lowerIsBetter?: boolean;
+  /** Each gives one round's figure. */
+  contenders: Record<string, (midwatch: Midwatch) => Promise<number>>;
+  comparisons: Comparison[];
+}
+
+const ALLOW = 'Midwatch, overlap: allow';
+const QUEUE = 'Midwatch, overlap: queue';
+const GRAPHILE = 'Graphile Worker, 24 concurrent';
+const GRAPHILE_BATCHED = 'Graphile Worker, localQueue 500';
+const PG_BOSS = 'pg-boss, batched';
+
+export const MEASURES: Measure[] = [
+  {
+    name: 'runs',
+    title: 'Durable no-op runs a second',
+    contenders: {
+      [ALLOW]: (midwatch) => midwatch.runsPerSecond('allow', 20_000),
+      [QUEUE]: (midwatch) => midwatch.runsPerSecond('queue', 20_000),
+      DBOS: peer('dbos', 2000),
+      [GRAPHILE]: peer('graphile', 10_000),
+      [GRAPHILE_BATCHED]: peer('graphileBatched', 20_000),
+      [PG_BOSS]: peer('pgBoss', 20_000),
+    },
+    comparisons: [
+      ...[ALLOW, QUEUE].flatMap((ours) => [
+        { ours, theirs: 'DBOS', goal: 15 },
+        { ours, theirs: GRAPHILE, goal: 3 },
+      ]),
+      { ours: ALLOW, theirs: GRAPHILE_BATCHED },
+      { ours: ALLOW, theirs: PG_BOSS },
+    ],
+  },
+  {
+    name: 'latency',
+    title: 'Trigger to start when idle, median, in milliseconds',
+    lowerIsBetter: true,
+    contenders: {
+      Midwatch: (midwatch) => midwatch.triggerToStart(200),
+      'Graphile Worker': peer('graphileLatency', 200),
+    },
+    comparisons: [{ ours: 'Midwatch', theirs: 'Graphile Worker', goal: 1.5 }],
+  },
+  {
+    name: 'commands',
+    title: 'Command runs a second (`true`)',
+    contenders: {
+      Midwatch: (midwatch) => midwatch.runsPerSecond('command', 2000),
+      'bare spawn': peer('bareSpawn', 2000),
+    },
+    comparisons: [{ ours: 'Midwatch', theirs: 'bare spawn', goal: 0.7 }],
+  },
+];

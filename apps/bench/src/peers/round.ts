@@ -1,0 +1,12 @@
+import { bareSpawn } from './bare-spawn';
+import { dbos } from './dbos';
+import { graphile, graphileBatched, graphileLatency } from './graphile';
+import { pgBoss } from './pg-boss';
+
+const PEERS = { bareSpawn, dbos, graphile, graphileBatched, graphileLatency, pgBoss };
+export type PeerName = keyof typeof PEERS;
+
+const [name, count] = process.argv.slice(2);
+void PEERS[name as PeerName](Number(count), process.env.PEER_DATABASE_URL ?? '').then((figure) =>
+  process.send?.(figure, undefined, undefined, () => process.exit()),
+);
