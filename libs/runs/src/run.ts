@@ -54,7 +54,7 @@ function idsOf(event: Fact): readonly string[] {
 function evolve(run: RunState, event: Fact, id: string): RunState {
   switch (event.type) {
     case 'run.queued': {
-      if (id !== event.data.run_id) return { ...run, next: event.data.run_id };
+      if (id !== event.data.run_id) return changed(run, { next: event.data.run_id });
       const { runner, revision, trigger, slot, pool, lane, takes_turn, input, request_hash, behind } = event.data;
       const { time: since, traceparent } = event;
       const phase = behind === undefined ? 'ready' : 'waiting';
@@ -93,13 +93,12 @@ function evolveOpen(run: OpenRun, event: Fact): OpenRun {
     case 'run.released':
       return { ...run, phase: 'ready', since: event.time };
     case 'run.started':
-      return {
-        ...run,
+      return changed(run, {
         phase: 'running',
         since: event.time,
         attempt: event.data.attempt,
         executor: event.data.executor,
-      };
+      });
     case 'run.requeued':
       return { ...run, phase: 'ready', since: event.time, lost: withLost(run, event.data.attempt) };
     case 'run.cancel_requested':
@@ -107,6 +106,11 @@ function evolveOpen(run: OpenRun, event: Fact): OpenRun {
     default:
       return run;
   }
+}
+
+/** For the changes that every run goes through: a spread that adds a key takes V8 forty times as long. */
+function changed<Run extends RunState>(run: Run, changes: Partial<Run>): Run {
+  return Object.assign({}, run, changes);
 }
 
 function ended({ next, request_hash }: RunState, runner: string, lost: number[] | undefined): RunState {
