@@ -72,7 +72,7 @@ export function connectionOptions(text: string): ConnectionOptions {
   if (!first || urls.some((url) => !url?.hostname)) {
     throw new Refusal('invalid', 'NATS_URL is not a URL. Write it as nats://user:password@host:4222, or with tls://.');
   }
-  const [user, pass] = [first.username, first.password].map(decodeURIComponent);
+  const [user, pass] = [first.username, first.password].map(decodeCredential);
   const { NATS_CREDS, NATS_CA, NATS_CERT, NATS_KEY } = process.env;
   return {
     servers: urls.map((url) => url?.host ?? ''),
@@ -87,6 +87,14 @@ export function connectionOptions(text: string): ConnectionOptions {
     maxPingOut: 3,
     noAsyncTraces: true,
   };
+}
+
+function decodeCredential(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    throw new Refusal('invalid', 'NATS_URL has a stray % in its user or password. Write it as %25.');
+  }
 }
 
 const STREAM_NOT_FOUND = 10059;
