@@ -51,61 +51,68 @@ export class EventLog1798200000000 implements MigrationInterface {
     // The plans are pinned because they are first made while the tables are empty.
     await runner.query(`
       create function append_events(
-        guard_names text[], guard_generations bigint[], guard_units integer[],
+        units integer[], names text[], generations bigint[], snapshots text[], timers timestamptz[], leased integer[],
         event_units integer[], event_types text[], event_subjects text[], event_traces text[], event_data text[],
-        write_units integer[], write_names text[], write_generations bigint[], write_due timestamptz[],
-        write_snapshots text[], write_leases integer[],
-        event_time timestamptz, lease_ms integer,
-        out head bigint, out moved json
-      ) language plpgsql
+        event_time timestamptz, lease_ms integer
+      ) returns json language plpgsql
       set plan_cache_mode = force_generic_plan set enable_seqscan = off set enable_hashjoin = off
-      set enable_mergejoin = off set enable_bitmapscan = off set jit = off
+      set enable_mergejoin = off set enable_bitmapscan = off set enable_memoize = off set jit = off
       as $$
       declare
         failed integer[];
+        moved json;
+        places tid[];
+        head bigint;
         appended bigint;
       begin
         if cardinality(event_units) > 0 then perform lock_log(); end if;
 
-        select coalesce(array_agg(distinct g.unit), '{}'),
-               json_agg(json_build_array(g.name, coalesce(s.generation, 0), s.snapshot::text))
-          into failed, moved
-          from unnest(guard_names, guard_generations, guard_units) as g (name, generation, unit)
-          left join streams s on s.name = g.name
-         where coalesce(s.generation, 0) <> g.generation;
+        select coalesce(array_agg(distinct unit) filter (where has_moved), '{}'),
+               json_agg(json_build_array(number, generation, coalesce(octet_length(snapshot::text), 0), snapshot))
+                 filter (where has_moved),
+               array_agg(place order by number)
+          into failed, moved, places
+          from (
+            select g.unit, g.number, s.snapshot, s.ctid as place, coalesce(s.generation, 0) as generation,
+                   coalesce(s.generation, 0) <> g.generation as has_moved
+              from unnest(units, names, generations) with ordinality as g (unit, name, generation, number)
+              left join streams s on s.name = g.name
+          ) guards;
+        if cardinality(event_units) = 0 then return moved; end if;
 
-        if cardinality(event_units) = 0 then return; end if;
         select coalesce(max(position), 0) into head from events;
-
         insert into events (position, time, size, type, subject, traceparent, data)
-        select head + row_number() over (), event_time, octet_length(e.data), e.type, e.subject, e.trace, e.data::json
-          from unnest(event_units, event_types, event_subjects, event_traces, event_data)
-            as e (unit, type, subject, trace, data)
-         where e.unit <> all (failed);
+        select head + row_number() over (), event_time, octet_length(data), type, subject, trace, data::json
+          from (
+            select unnest(event_units) as unit, unnest(event_types) as type, unnest(event_subjects) as subject,
+                   unnest(event_traces) as trace, unnest(event_data) as data
+          ) e
+         where unit <> all (failed);
         get diagnostics appended = row_count;
-        if appended = 0 then return; end if;
+        if appended = 0 then return moved; end if;
 
+        -- Every writer of streams holds the log's lock, so each row is still where the guard found it.
         with w as (
-          select * from unnest(write_units, write_names, write_generations, write_due, write_snapshots, write_leases)
-            as w (unit, name, generation, due_at, snapshot, lease)
-           where w.unit <> all (failed)
+          select * from (
+            select unnest(units) as unit, unnest(names) as name, unnest(places) as place,
+                   unnest(snapshots) as snapshot, unnest(timers) as due_at, unnest(leased) as lease
+          ) w where snapshot is not null and unit <> all (failed)
         ), created as (
           insert into streams (name, generation, position, due_at, snapshot)
-          select name, 1, head + appended, due_at, snapshot::json from w where generation = 0
+          select name, 1, head + appended, due_at, snapshot::json from w where place is null
         ), changed as (
           update streams s
-             set generation = w.generation + 1, position = head + appended, due_at = w.due_at,
+             set generation = s.generation + 1, position = head + appended, due_at = w.due_at,
                  snapshot = w.snapshot::json
-            from w where s.name = w.name and w.generation > 0
+            from w where s.ctid = w.place
         ), released as (
           delete from leases l using w where l.stream = w.name and w.lease = 0
         )
         insert into leases (stream, attempt, expires_at)
-        select name, lease, clock_timestamp() + lease_ms * interval '1 ms' from w where lease > 0
-        on conflict (stream) do update
-          set attempt = excluded.attempt, expires_at = excluded.expires_at, expired = false, progress = null;
+        select name, lease, clock_timestamp() + lease_ms * interval '1 ms' from w where lease > 0;
 
         perform pg_notify('midwatch_events', '');
+        return moved;
       end $$;
     `);
   }

@@ -1,6 +1,7 @@
 import assert from 'node:assert';
 import { tmpdir } from 'node:os';
 import { Client as Postgres } from 'pg';
+import { Broker, findFeed } from '#libs/bus';
 import { Client } from '#libs/client';
 import { startUp, type TestUp } from '#libs/testing';
 import { inBatches, medianWhenIdle, perSecond, until } from './timing';
@@ -22,6 +23,7 @@ export class Midwatch {
     private readonly up: TestUp,
     private readonly client: Client,
     private readonly postgres: Postgres,
+    private readonly broker: Broker,
   ) {}
 
   static async start(): Promise<Midwatch> {
@@ -33,11 +35,11 @@ export class Midwatch {
     await client.apply({ documents });
     const postgres = new Postgres(up.databaseUrl);
     await postgres.connect();
-    return new Midwatch(up, client, postgres);
+    return new Midwatch(up, client, postgres, new Broker(up.natsUrl));
   }
 
   async stop(): Promise<void> {
-    await this.postgres.end();
+    await Promise.all([this.postgres.end(), this.broker.close()]);
     await this.up.stop();
   }
 
@@ -54,7 +56,7 @@ export class Midwatch {
     return result;
   }
 
-  /** The clock stops only when every run has ended and every service has handled its events. */
+  /** The clock stops only when every run has ended, and its events are on the feed and handled by every service. */
   async runsPerSecond(kind: Kind, count: number): Promise<number> {
     const start = await this.head();
     const ids: string[] = [];
@@ -92,7 +94,8 @@ export class Midwatch {
     return this.value<string>('select max(position) from events').then(Number);
   }
 
-  private isSettled(): Promise<boolean> {
+  private async isSettled(): Promise<boolean> {
+    if ((await findFeed(await this.broker.link()))?.position !== (await this.head())) return false;
     return this.value<boolean>(
       `select (select min(position) from cursors) = (select max(position) from events)
           and (select count(*) = 0 from leases)

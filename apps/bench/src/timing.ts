@@ -44,6 +44,6 @@ export async function until(done: () => Promise<boolean> | boolean): Promise<voi
   const deadline = Date.now() + 300_000;
   while (!(await done())) {
     if (Date.now() > deadline) throw new Error('A round did not end in five minutes.');
-    await delay(10);
+    await delay(20);
   }
 }

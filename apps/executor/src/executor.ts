@@ -16,7 +16,7 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly drainMs = wholeNumberVariable('MIDWATCH_DRAIN_TIMEOUT_MS', 60_000, 0, 86_400_000);
   private readonly capacity: Record<Lane, number> = {
     command: wholeNumberVariable('MIDWATCH_CONCURRENCY', 64, 1, 10_000),
-    builtin: 1000,
+    builtin: 2000,
   };
   private consuming: Loop[] = [];
 

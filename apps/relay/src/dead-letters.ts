@@ -13,6 +13,8 @@ export const deadLetters: Mirror = {
     for await (const page of allStreams(sql, deadLetterStream))
       yield page.flatMap(({ state }) => (state ? message(state) : []));
   },
-  messageFor: (event) =>
-    event.type === 'dead_letter.recorded' ? message(deadLetterOf(parseEvent<typeof event.type>(event))) : undefined,
+  messagesFor: (events) =>
+    events
+      .filter(({ type }) => type === 'dead_letter.recorded')
+      .map((event) => message(deadLetterOf(parseEvent<'dead_letter.recorded'>(event)))),
 };

@@ -6,8 +6,8 @@ import { RECHECK_MS, type Duty } from './duty';
 export interface Mirror {
   queue: Queue;
   outstanding(sql: Sql): AsyncIterable<QueueMessage[]>;
-  /** The message for an event that makes something outstanding. */
-  messageFor(event: StoredEvent): QueueMessage | undefined;
+  /** The messages for what these events make outstanding. */
+  messagesFor(events: StoredEvent[]): QueueMessage[];
 }
 
 /** Fills a queue anew, and then follows the log. Whatever the broker had lost is back without being looked for. */
@@ -20,10 +20,7 @@ export async function relayQueue(mirror: Mirror, { link, sql, tail, onDuty }: Du
   let checkedAt = Date.now();
   while (onDuty()) {
     const events = await tail.after(position);
-    await enqueue(
-      link,
-      events.flatMap((event) => mirror.messageFor(event) ?? []),
-    );
+    await enqueue(link, mirror.messagesFor(events));
     position += events.length;
     if (Date.now() - checkedAt < RECHECK_MS) continue;
     if ((await queueCreatedAt(link, mirror.queue)) !== created) break;

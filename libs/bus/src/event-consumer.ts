@@ -1,15 +1,20 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { AckPolicy, DeliverPolicy, type Consumer, type JsMsg } from 'nats';
 import { EVENTS_STREAM, consumerName, type LoggedEvent, type ServiceName } from '#libs/contracts';
-import { Leadership, cursorOf, eventsAfter, headOf, parseEvent, type Database } from '#libs/event-log';
+import { Leadership, cursorOf, headOf, parseEvent, type Database, type LogTail } from '#libs/event-log';
 import { Wakeup } from '#libs/platform';
 import { ifThere, type Broker, type Link } from './broker';
 import { FEED_SUBJECT, agreesWithLog, findFeed } from './feed';
+import { Pace } from './pace';
 
 const STANDBY_MS = 1000;
 const REATTACH_MS = 100;
 /** After this long with no message, the log is asked whether the broker is keeping any back. */
 const QUIET_MS = 2000;
-const IN_FLIGHT = 2000;
+const IN_FLIGHT = 1000;
+const FLOOD_BATCH = 4000;
+/** In a flood, waiting this long lets the events of one run share a batch. */
+const FLOOD_LINGER_MS = 100;
 
 /** The events after one position and through another, less those of types that the service does not want. */
 export interface Batch {
@@ -27,14 +32,17 @@ export interface Subscriber {
 
 /**
  * Gives one replica of a service every event, in order. Its cursor in PostgreSQL is the truth: whenever anything is
- * amiss it reads what it lacks from the log, and makes its durable consumer again from there.
+ * amiss it reads what it lacks from the log, and makes its durable consumer again from there. It also reads the log
+ * for as long as events come in a flood, where a page of them costs a fraction of as many messages.
  */
 export class EventConsumer {
   private readonly leadership: Leadership;
+  private readonly pace = new Pace();
   private position = 0;
 
   constructor(
     private readonly database: Database,
+    private readonly tail: LogTail,
     private readonly broker: Broker,
     private readonly subscriber: Subscriber,
   ) {
@@ -47,26 +55,27 @@ export class EventConsumer {
     if (!deposed) return STANDBY_MS;
     const ending = [stopping, deposed];
     this.position = await cursorOf(this.database, this.subscriber.service);
-    await this.fillFromLog(ending);
+    await this.readLog(ending);
 
     const link = await this.broker.link();
     const feed = await findFeed(link);
     // The relay is about to make it, or to make it again.
     if (!feed || !(await agreesWithLog(link, this.database, feed))) return REATTACH_MS * 2;
     await this.follow(await this.recreateConsumer(link, feed.base), feed.base, [...ending, link.closed]);
-    return REATTACH_MS;
+    return this.pace.isFlood ? 0 : REATTACH_MS;
   }
 
   close(): void {
     this.leadership.release();
   }
 
-  private async fillFromLog(ending: AbortSignal[]): Promise<void> {
-    for (let done = false; !done && !ending.some((signal) => signal.aborted);) {
-      const { events, last } = await eventsAfter(this.database, this.position);
-      const wanted = events.filter(({ type }) => this.subscriber.wants(type)).map(parseEvent);
+  private async readLog(ending: AbortSignal[]): Promise<void> {
+    const head = await headOf(this.database);
+    while ((this.position < head || this.pace.isFlood) && !ending.some((signal) => signal.aborted)) {
+      const events = await this.tail.after(this.position, FLOOD_BATCH);
+      const wanted = events.filter(({ type }) => this.subscriber.wants(type)).map((event) => parseEvent(event));
       await this.handle(this.position + events.length, wanted);
-      done = last;
+      if (this.pace.isFlood && events.length < FLOOD_BATCH) await delay(FLOOD_LINGER_MS);
     }
   }
 
@@ -84,7 +93,7 @@ export class EventConsumer {
     return jetstream.consumers.get(EVENTS_STREAM, name);
   }
 
-  /** Returns as soon as the broker cannot be relied on for the next event. */
+  /** Returns as soon as the broker cannot be relied on for the next event, or a flood begins. */
   private async follow(consumer: Consumer, base: number, ending: AbortSignal[]): Promise<void> {
     const arrived: JsMsg[] = [];
     const wakeup = new Wakeup();
@@ -104,7 +113,7 @@ export class EventConsumer {
     void messages.closed().then(end, end);
     for (const signal of ending) signal.addEventListener('abort', end);
     try {
-      while (!over && !ending.some((signal) => signal.aborted)) {
+      while (!over && !this.pace.isFlood && !ending.some((signal) => signal.aborted)) {
         if (!(await wakeup.sleep(QUIET_MS)) && (await headOf(this.database)) > this.position && !arrived.length) return;
         if (!over && !(await this.take(arrived.splice(0), base))) return;
       }
@@ -139,6 +148,7 @@ export class EventConsumer {
   private async handle(through: number, events: LoggedEvent[]): Promise<void> {
     if (through === this.position) return;
     await this.subscriber.handle({ after: this.position, through, events });
+    this.pace.count(through - this.position);
     this.position = through;
   }
 }

@@ -1,6 +1,6 @@
 // MIDWATCH_EVENTS. A message's sequence is its event's position less the stream's base, so the stream's own last
 // sequence says where the relay resumes.
-import { DiscardPolicy, StorageType, headers, nanos, type StreamInfo } from 'nats';
+import { DiscardPolicy, StorageType, MsgHdrsImpl, nanos, type StreamInfo } from 'nats';
 import { EVENTS_STREAM } from '#libs/contracts';
 import { cloudEventJson, eventAt, eventId, headOf, type Sql, type StoredEvent } from '#libs/event-log';
 import { apiErrorCode, ifThere, type Link } from './broker';
@@ -62,6 +62,17 @@ export async function recreateFeed({ manager, replicas }: Link, base: number): P
   }
 }
 
+/** The header that guards a publish. The client's own encoder allocates a buffer for each, which doubles its cost. */
+class Follows extends MsgHdrsImpl {
+  constructor(private readonly sequence: number) {
+    super();
+  }
+
+  override encode(): Uint8Array {
+    return Buffer.from(`NATS/1.0\r\nNats-Expected-Last-Sequence: ${this.sequence}\r\n\r\n`);
+  }
+}
+
 /**
  * Publishes the events that follow the feed's position. Each names the sequence that it must follow, so the broker
  * takes none out of order, and the last one's acknowledgement vouches for them all.
@@ -70,8 +81,7 @@ export async function publishEvents({ connection, jetstream }: Link, feed: Feed,
   const last = events.at(-1);
   for (const event of events) {
     const subject = `${FEED_SUBJECT}${event.type}.${event.subject}`;
-    const options = { headers: headers() };
-    options.headers.set('Nats-Expected-Last-Sequence', String(event.position - 1 - feed.base));
+    const options = { headers: new Follows(event.position - 1 - feed.base) };
     const payload = Buffer.from(cloudEventJson(event));
     if (event === last) await jetstream.publish(subject, payload, options);
     else connection.publish(subject, payload, options);

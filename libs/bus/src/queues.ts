@@ -24,6 +24,25 @@ export function workSubject({ pool, lane }: Placement): string {
   return `midwatch.work.${pool}.${lane}`;
 }
 
+/** A command's run travels alone, so that an executor takes no more of them than it has room for. */
+export const RUNS_PER_MESSAGE: Record<Lane, number> = { command: 1, builtin: 250 };
+
+/** A message only names runs. The executor reads the rest from the log, where its claim is decided. */
+export function workMessages(runs: (Placement & { run_id: string })[]): QueueMessage[] {
+  const messages: { subject: string; ids: string[] }[] = [];
+  const newest = new Map<string, string[]>();
+  for (const run of runs) {
+    const subject = workSubject(run);
+    let ids = newest.get(subject);
+    if (!ids || ids.length === RUNS_PER_MESSAGE[run.lane]) {
+      newest.set(subject, (ids = []));
+      messages.push({ subject, ids });
+    }
+    ids.push(run.run_id);
+  }
+  return messages.map(({ subject, ids }) => ({ subject, payload: ids.join('\n') }));
+}
+
 export function deadSubject(kind: string, subject: string): string {
   return `midwatch.dead.${kind}.${subject}`;
 }

@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { Server, type CustomTransportStrategy, type MessageHandler } from '@nestjs/microservices';
 import { isObservable, lastValueFrom } from 'rxjs';
 import { messageOf, type LoggedEvent, type ServiceName } from '#libs/contracts';
-import { Outage, advanceCursor, type Database } from '#libs/event-log';
+import { Outage, advanceCursor, type Database, type LogTail } from '#libs/event-log';
 import type { Loop, Loops } from '#libs/platform';
 import type { Broker } from './broker';
 import { EventConsumer, type Batch } from './event-consumer';
@@ -15,6 +15,7 @@ const RETRY_DELAYS_MS = [50, 500];
 export interface TransportOptions {
   service: ServiceName;
   database: Database;
+  tail: LogTail;
   broker: Broker;
   loops: Loops;
   /** Records an event whose handler keeps failing. */
@@ -34,9 +35,9 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
   }
 
   listen(started: () => void): void {
-    const { service, database, broker, loops } = this.options;
+    const { service, database, tail, broker, loops } = this.options;
     const whole = this.messageHandlers.get(EVERY_BATCH);
-    const consumer = (this.consumer = new EventConsumer(database, broker, {
+    const consumer = (this.consumer = new EventConsumer(database, tail, broker, {
       service,
       wants: (type) => whole !== undefined || this.messageHandlers.has(type),
       handle: (batch) => (whole ? call(whole, batch) : this.handleEach(batch)),

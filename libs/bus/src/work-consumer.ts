@@ -2,7 +2,7 @@ import { AckPolicy, nanos, type Consumer, type JsMsg } from 'nats';
 import { WORK_STREAM, consumerName, type Placement } from '#libs/contracts';
 import { Wakeup } from '#libs/platform';
 import { ifThere, type Broker, type Link } from './broker';
-import { workSubject } from './queues';
+import { RUNS_PER_MESSAGE, workSubject } from './queues';
 
 /** A message is acknowledged as soon as its run is claimed, so this only covers the claim. */
 const ACK_WAIT_MS = 5000;
@@ -43,7 +43,8 @@ export class WorkConsumer {
           await this.freed.sleep(PULL_MS);
           continue;
         }
-        const messages = await consumer.fetch({ max_messages: this.capacity - this.busy, expires: PULL_MS });
+        const max_messages = Math.ceil((this.capacity - this.busy) / RUNS_PER_MESSAGE[this.placement.lane]);
+        const messages = await consumer.fetch({ max_messages, expires: PULL_MS });
         endPull = () => messages.stop();
         if (over()) end();
         for await (const message of messages) void this.work(message, link);
@@ -71,11 +72,14 @@ export class WorkConsumer {
   }
 
   private async work(message: JsMsg, { connection }: Link): Promise<void> {
-    this.busy += 1;
-    await this.take(message.string(), () => {
-      if (!connection.isClosed()) message.ack();
-    });
-    this.busy -= 1;
+    const runIds = message.string().split('\n');
+    let unclaimed = runIds.length;
+    const claimed = (): void => {
+      if (--unclaimed === 0 && !connection.isClosed()) message.ack();
+    };
+    this.busy += runIds.length;
+    await Promise.all(runIds.map((runId) => this.take(runId, claimed)));
+    this.busy -= runIds.length;
     this.freed.wake();
   }
 }

@@ -15,6 +15,8 @@ export interface StreamKind<State> extends Fold<State> {
   dueAt?(state: State): string | null;
   /** The number of the attempt that must hold a lease in this state. */
   leasedAttempt?(state: State): number | null;
+  /** Whether the process that wrote this state is likely to decide on it again. Default: yes. */
+  isWorthCaching?(state: State): boolean;
 }
 
 /** Gives a decision the state of any stream. Each stream that it reads guards its append. */

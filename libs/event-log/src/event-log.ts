@@ -1,10 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Refusal, type Decide, type Fact, type NewEvent, type Read, type StreamKind } from '#libs/contracts';
-import { append } from './append';
+
 import type { Sql } from './database';
 import { Group, type Pending } from './group';
 import { Outage } from './outage';
-import { snapshotCache } from './snapshot-cache';
+import { SnapshotCache } from './snapshot-cache';
 
 const GROUP_COMMANDS = 1000;
 const GROUP_BYTES = 4 * 1024 * 1024;
@@ -26,7 +26,7 @@ export class EventLog {
   private waiting: Pending[] = [];
   private committing = false;
   private trip = 0;
-  private readonly cache = snapshotCache();
+  private readonly cache = new SnapshotCache();
 
   constructor(
     private readonly sql: Sql,
@@ -45,7 +45,8 @@ export class EventLog {
     }
     return new Promise((resolve, reject) => {
       this.waiting.push({
-        decide: (read, now) => decide(read, command, now),
+        decide: decide as Decide<unknown>,
+        command,
         reply: reply ?? theEvents,
         traceparent,
         resolve,
@@ -78,6 +79,7 @@ export class EventLog {
   }
 
   private nextGroup(): Group {
+    this.cache.trim(this.trip);
     const group = new Group(this.kinds, this.cache, ++this.trip, new Date());
     let taken = 0;
     for (const pending of this.waiting) {
@@ -93,7 +95,7 @@ export class EventLog {
   private async commit(group: Group): Promise<void> {
     if (group.decided.length === 0) return;
     try {
-      const conflicted = group.settle(await append(this.sql, group.toAppend(), this.leaseMs));
+      const conflicted = group.settle(await group.toAppend().commit(this.sql, this.leaseMs));
       const again = conflicted.filter((pending) => {
         if (++pending.conflicts < MOST_CONFLICTS) return true;
         pending.reject(new Refusal('too_many', 'Other changes kept getting in first. Try again.'));

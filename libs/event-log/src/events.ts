@@ -11,6 +11,8 @@ export interface StoredEvent {
   subject: string;
   traceparent: string;
   json: string;
+  /** Filled by `parseEvent`, so that the readers in one process parse it once between them. */
+  parsed?: LoggedEvent;
 }
 
 export interface EventPage {
@@ -27,7 +29,7 @@ const COLUMNS = `position, to_char(time at time zone 'UTC', 'YYYY-MM-DD"T"HH24:M
 type Row = [number, string, number, string, string, string, string, number?];
 
 function fromRow([position, time, version, type, subject, traceparent, json]: Row): StoredEvent {
-  return { position, time, version, type, subject, traceparent, json };
+  return { position, time, version, type, subject, traceparent, json, parsed: undefined };
 }
 
 function rows(sql: Sql, statement: Omit<QueryArrayConfig, 'rowMode'>): Promise<Row[]> {
@@ -101,7 +103,8 @@ export async function lastSuccess(sql: Sql, runner: string, position: number): P
 
 export function parseEvent<Type extends EventType = EventType>(event: StoredEvent): LoggedEvent<Type> {
   const { position, time, type, subject, traceparent, json } = event;
-  return { position, time, type, subject, traceparent, data: JSON.parse(json) as unknown } as LoggedEvent<Type>;
+  event.parsed ??= { position, time, type, subject, traceparent, data: JSON.parse(json) as unknown } as LoggedEvent;
+  return event.parsed as LoggedEvent<Type>;
 }
 
 /** With the time in it, an event written after a database restore never shares an id with one that was lost. */

@@ -1,22 +1,12 @@
-import {
-  LIMITS,
-  NAME,
-  Refusal,
-  mapStrings,
-  storable,
-  type Fact,
-  type NewEvent,
-  type Read,
-  type StreamKind,
-} from '#libs/contracts';
-import { traceOf } from '#libs/platform';
-import type { Append, MovedStream } from './append';
-import type { SnapshotCache } from './snapshot-cache';
-import { streamName } from './streams';
+import type { Decide, Fact, Read, StreamKind } from '#libs/contracts';
+import { Append, type MovedStream } from './append';
+import type { CachedStream, SnapshotCache, Unit } from './snapshot-cache';
+import { stamp } from './stamp';
 
 /** A command on its way into the log. */
 export interface Pending {
-  decide(read: Read, now: Date): NewEvent[];
+  decide: Decide<unknown>;
+  command: unknown;
   reply(read: Read, events: Fact[]): unknown;
   traceparent: string | undefined;
   resolve(value: unknown): void;
@@ -26,35 +16,13 @@ export interface Pending {
   alone: boolean;
 }
 
-/** A stream as this group sees it. Streams that one command touches are joined into a unit. */
-interface Stream {
-  kind: StreamKind<unknown>;
-  name: string;
-  generation: number;
-  trip: number;
-  before: unknown;
-  state: unknown;
-  written: boolean;
-  snapshot: string;
-  unit: Unit;
-}
-
-interface Unit {
-  number: number;
-  joined?: Unit;
-  failed?: boolean;
-}
-
-interface Decided {
+interface Decided extends Unit {
   pending: Pending;
-  unit: Unit;
   events: { fact: Fact; json: string }[];
-  settle(): void;
+  refused: boolean;
+  /** Its reply, or why it was refused. */
+  answer: unknown;
 }
-
-/** How JSON writes a NUL or a lone surrogate, which PostgreSQL cannot give back. */
-const UNSTORABLE = /\\u(0000|d[89a-f])/;
-const STREAM_ID = /^[\w./-]{1,200}$/;
 
 function rootOf(unit: Unit): Unit {
   let root = unit;
@@ -63,15 +31,22 @@ function rootOf(unit: Unit): Unit {
   return root;
 }
 
-/**
- * The commands that share one round trip. Each is decided on the cached snapshots and on what the commands before it
- * appended. A stream that is not cached is taken to be empty: if it is not, the guard answers with its snapshot.
- */
+function answer({ pending, refused, answer }: Decided): void {
+  if (refused) pending.reject(answer);
+  else pending.resolve(answer);
+}
+
+/** The commands that share one round trip. Each is decided on the cache, and on what those before it appended. */
 export class Group {
   bytes = 0;
   readonly decided: Decided[] = [];
-  private readonly streams = new Map<string, Stream>();
+  private readonly streams: CachedStream[] = [];
+
   private readonly time: string;
+  /** What the command being decided has opened, each with the state that it found. */
+  private readonly touched: CachedStream[] = [];
+  private readonly found: unknown[] = [];
+  private readonly folded: CachedStream[] = [];
 
   constructor(
     private readonly kinds: readonly StreamKind<unknown>[],
@@ -83,151 +58,118 @@ export class Group {
   }
 
   add(pending: Pending): void {
-    const unit: Unit = { number: this.decided.length };
-    const staged = new Map<Stream, unknown>();
-    const touched: Stream[] = [];
-    const open = (kind: StreamKind<unknown>, id: string): Stream => {
-      const stream = this.open(kind, id);
-      touched.push(stream);
-      return stream;
+    const { touched, found, folded } = this;
+    touched.length = found.length = folded.length = 0;
+    const number = this.decided.length;
+    const decided: Decided = {
+      number,
+      joined: undefined,
+      failed: false,
+      pending,
+      events: [],
+      refused: false,
+      answer: undefined,
     };
-    const stateOf = (stream: Stream): unknown => (staged.has(stream) ? staged.get(stream) : stream.state);
-    const read = ((kind: StreamKind<unknown>, id: string) => stateOf(open(kind, id))) as Read;
-
-    let events: Decided['events'] = [];
-    let settle: () => void;
     try {
-      events = pending.decide(read, this.now).map((event) => this.stamp(event, pending));
-      const facts = events.map(({ fact }) => fact);
-      for (const fact of facts) {
-        for (const kind of this.kinds) {
-          for (const id of kind.idsOf(fact)) {
-            const stream = open(kind, id);
-            staged.set(stream, kind.evolve(stateOf(stream), fact, id));
-          }
-        }
-      }
-      const reply = pending.reply(read, facts);
-      settle = () => pending.resolve(reply);
+      decided.events = pending
+        .decide(this.read, pending.command, this.now)
+        .map((event) => stamp(event, this.time, pending.traceparent));
+      const facts = decided.events.map(({ fact }) => fact);
+      for (const fact of facts) this.fold(fact);
+      decided.answer = pending.reply(this.read, facts);
+      for (const stream of folded) stream.written = true;
     } catch (error) {
       // A refusal may rest on a stale snapshot, so it too waits for the guard.
-      events = [];
-      staged.clear();
-      settle = () => pending.reject(error);
+      for (let index = touched.length - 1; index >= 0; index--) (touched[index] as CachedStream).state = found[index];
+      Object.assign(decided, { events: [], refused: true, answer: error });
     }
+    if (decided.events.length === 0 && pending.conflicts > 0 && touched.every(this.isJustConfirmed))
+      return answer(decided);
 
-    const justConfirmed = (stream: Stream): boolean => stream.trip === this.trip - 1 && !stream.written;
-    if (events.length === 0 && pending.conflicts > 0 && touched.every(justConfirmed)) return settle();
-
-    for (const [stream, state] of staged) {
-      stream.state = state;
-      stream.written = true;
+    for (const stream of touched) {
+      const theirs = rootOf((stream.unit ??= decided));
+      const ours = rootOf(decided);
+      if (theirs !== ours) ours.joined = theirs;
     }
-    for (const stream of touched) this.join(stream, unit);
-    for (const { json } of events) this.bytes += json.length;
-    this.decided.push({ pending, unit, events, settle });
+    for (const { json } of decided.events) this.bytes += json.length;
+    this.decided.push(decided);
   }
 
   toAppend(): Append {
-    const append: Append = { time: this.time, guards: [], events: [], writes: [] };
-    for (const { unit, events } of this.decided) {
-      const { number } = rootOf(unit);
-      for (const { fact, json } of events) {
-        append.events.push({
-          unit: number,
-          type: fact.type,
-          subject: fact.subject,
-          traceparent: fact.traceparent,
-          json,
-        });
-      }
+    const append = new Append(this.time);
+    for (const decided of this.decided) {
+      for (const { fact, json } of decided.events) append.event(rootOf(decided).number, fact, json);
+      decided.events = [];
     }
-    for (const stream of this.streams.values()) {
-      const { kind, name, generation, before, state } = stream;
-      const unit = rootOf(stream.unit).number;
-      if (unit < 0) continue;
-      append.guards.push({ unit, name, generation });
-      if (!stream.written) continue;
-      stream.snapshot = JSON.stringify(state);
+    for (const stream of this.streams) {
+      const { kind, name, generation, committed, state, unit } = stream;
+      if (!unit) continue;
+      if (!stream.written) {
+        append.guard(rootOf(unit).number, name, generation);
+        continue;
+      }
+      const snapshot = JSON.stringify(state);
+      stream.writtenChars = snapshot.length;
       const leased = kind.leasedAttempt?.(state) ?? 0;
-      const lease = leased === (kind.leasedAttempt?.(before) ?? 0) ? null : leased;
-      append.writes.push({
-        unit,
-        name,
-        generation,
-        dueAt: kind.dueAt?.(state) ?? null,
-        snapshot: stream.snapshot,
-        lease,
-      });
+      const lease = leased === (kind.leasedAttempt?.(committed) ?? 0) ? '' : leased;
+      append.guard(rootOf(unit).number, name, generation, snapshot, kind.dueAt?.(state) ?? '', lease);
     }
     return append;
   }
 
   /** Answers the commands that were committed, and returns those that must be decided again. */
   settle(moved: MovedStream[]): Pending[] {
-    const { trip } = this;
-    for (const [name, generation, snapshot] of moved) {
-      rootOf((this.streams.get(name) as Stream).unit).failed = true;
-      this.streams.delete(name);
-      const state: unknown = snapshot === null ? undefined : JSON.parse(snapshot);
-      this.cache.set(name, { generation, state, trip }, { size: snapshot?.length ?? 1 });
+    const guarded = this.streams.filter(({ unit }) => unit !== undefined);
+    for (const [number, generation, chars, state] of moved) {
+      const stream = guarded[number - 1] as CachedStream;
+      rootOf(stream.unit as Unit).failed = true;
+      this.cache.update(stream, generation, state ?? stream.kind.initial, chars);
     }
-    for (const { name, generation, state, written, snapshot, unit } of this.streams.values()) {
-      const root = rootOf(unit);
-      if (root.number < 0) continue;
-      if (written && !root.failed) {
-        this.cache.set(name, { generation: generation + 1, state, trip }, { size: snapshot.length });
-        continue;
-      }
-      const cached = this.cache.peek(name);
-      if (cached) cached.trip = trip;
-      else if (generation === 0) this.cache.set(name, { generation, state: undefined, trip }, { size: 1 });
+    for (const stream of guarded) {
+      const { kind, state, written } = stream;
+      const { failed } = rootOf(stream.unit as Unit);
+      stream.confirmedIn = this.trip;
+      stream.unit = undefined;
+      if (!written || failed) continue;
+      if (kind.isWorthCaching?.(state) ?? true)
+        this.cache.update(stream, stream.generation + 1, state, stream.writtenChars);
+      else this.cache.forget(stream);
     }
     const again: Pending[] = [];
     for (const decided of this.decided) {
-      if (rootOf(decided.unit).failed) again.push(decided.pending);
-      else decided.settle();
+      if (rootOf(decided).failed) again.push(decided.pending);
+      else answer(decided);
     }
     return again;
   }
 
-  private open(kind: StreamKind<unknown>, id: string): Stream {
-    const name = streamName(kind, id);
-    let stream = this.streams.get(name);
-    if (stream) return stream;
-    if (!STREAM_ID.test(id)) throw new Refusal('not_found', `No ${kind.name} has such a name.`);
-    const { generation = 0, state = kind.initial, trip = -1 } = this.cache.get(name) ?? {};
-    stream = { kind, name, generation, trip, before: state, state, written: false, snapshot: '', unit: NO_UNIT };
-    this.streams.set(name, stream);
+  private readonly read = ((kind: StreamKind<unknown>, id: string) => this.open(kind, id).state) as Read;
+
+  /** The previous round trip read it, and that began after the command arrived. */
+  private readonly isJustConfirmed = (stream: CachedStream): boolean =>
+    stream.confirmedIn === this.trip - 1 && !stream.written;
+
+  private fold(fact: Fact): void {
+    for (const kind of this.kinds) {
+      for (const id of kind.idsOf(fact)) {
+        const stream = this.open(kind, id);
+        stream.state = kind.evolve(stream.state, fact, id);
+        this.folded.push(stream);
+      }
+    }
+  }
+
+  private open(kind: StreamKind<unknown>, id: string): CachedStream {
+    const stream = this.cache.get(kind, id);
+    if (stream.openedIn !== this.trip) {
+      stream.openedIn = this.trip;
+      stream.state = stream.committed;
+      stream.written = false;
+      stream.unit = undefined;
+      this.streams.push(stream);
+    }
+    this.touched.push(stream);
+    this.found.push(stream.state);
     return stream;
   }
-
-  private join(stream: Stream, unit: Unit): void {
-    if (stream.unit === NO_UNIT) {
-      stream.unit = unit;
-      return;
-    }
-    const theirs = rootOf(stream.unit);
-    const ours = rootOf(unit);
-    if (theirs !== ours) ours.joined = theirs;
-  }
-
-  private stamp(event: NewEvent, pending: Pending): { fact: Fact; json: string } {
-    const { type, subject } = event;
-    let { data } = event;
-    let json = JSON.stringify(data);
-    if (UNSTORABLE.test(json)) {
-      data = mapStrings(data, storable);
-      json = JSON.stringify(data);
-    }
-    if (json.length * 3 > LIMITS.eventBytes && Buffer.byteLength(json) > LIMITS.eventBytes) {
-      throw new Refusal('too_large', `A ${type} event may hold at most ${LIMITS.eventBytes} bytes.`);
-    }
-    if (!NAME.test(subject)) throw new Error(`The subject of a ${type} event is not a name.`);
-    const traceparent = event.traceparent ?? pending.traceparent ?? traceOf();
-    return { fact: { type, subject, data, time: this.time, traceparent } as Fact, json };
-  }
 }
-
-/** Of a stream that only commands which needed no round trip have read. */
-const NO_UNIT: Unit = { number: -1 };

@@ -4,14 +4,16 @@ import { eventsAfter, type StoredEvent } from './events';
 
 /** NOTIFY is only a hint, so readers also look this often. */
 const POLL_MS = 1000;
-const PAGES_KEPT = 4;
+/** How much of the newest events' data is kept for readers that are a little behind. */
+const KEPT_CHARS = 8 * 1024 * 1024;
+const KEPT_PAGES = 64;
 
 /** Follows the end of the log for every reader in a process. Readers that keep up share each query. */
 export class LogTail {
   private session: Session | undefined;
   private listen = once(() => this.connect());
   private poll: NodeJS.Timeout | undefined;
-  private recent: StoredEvent[][] = [];
+  private recent: { events: StoredEvent[]; chars: number }[] = [];
   private readonly reading = new Map<number, Promise<StoredEvent[]>>();
   /** Counts the hints that there may be more. */
   private hints = 0;
@@ -21,13 +23,19 @@ export class LogTail {
 
   constructor(private readonly database: Database) {}
 
-  /** The events after a position. If there are none it waits up to a second for some, and may give none. */
-  async after(position: number): Promise<StoredEvent[]> {
+  /**
+   * The events after a position: a page, and as many more as are at hand, up to about `most`. If there are none it
+   * waits up to a second for some, and may give none.
+   */
+  async after(position: number, most = 1): Promise<StoredEvent[]> {
     await this.listen();
     if (this.end.hints === this.hints && position >= this.end.position) {
       await new Promise<void>((resolve) => this.sleepers.push(resolve));
     }
-    return this.remembered(position) ?? this.reading.get(position) ?? this.read(position);
+    let events = this.remembered(position) ?? (await (this.reading.get(position) ?? this.read(position)));
+    for (let more; events.length < most && (more = this.remembered(position + events.length));)
+      events = events.concat(more);
+    return events;
   }
 
   close(): void {
@@ -35,18 +43,25 @@ export class LogTail {
   }
 
   private remembered(position: number): StoredEvent[] | undefined {
-    for (const page of this.recent) {
+    for (const { events: page } of this.recent) {
       const index = position + 1 - (page[0] as StoredEvent).position;
       if (index >= 0 && index < page.length) return index === 0 ? page : page.slice(index);
     }
     return undefined;
   }
 
+  private remember(events: StoredEvent[]): void {
+    if (events.length === 0) return;
+    this.recent.unshift({ events, chars: events.reduce((chars, { json }) => chars + json.length, 0) });
+    let chars = 0;
+    this.recent = this.recent.filter((page, index) => (chars += page.chars) <= KEPT_CHARS && index < KEPT_PAGES);
+  }
+
   private read(position: number): Promise<StoredEvent[]> {
     const { hints } = this;
     const reading = eventsAfter(this.database, position)
       .then(({ events, last }) => {
-        if (events.length > 0) this.recent = [events, ...this.recent.slice(0, PAGES_KEPT - 1)];
+        this.remember(events);
         // A reader that is past the end, as after a restore, must not keep the others awake.
         const end = position + events.length;
         if (last && (hints > this.end.hints || end < this.end.position)) this.end = { position: end, hints };

@@ -53,6 +53,7 @@ export async function startHost(services: Service[], options: ServeOptions): Pro
       const transport = new JetStreamTransport({
         service,
         database,
+        tail,
         broker,
         loops,
         deadLetter: (event, reason) => log.execute(setMessageAside, { service, event, reason }),

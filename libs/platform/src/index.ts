@@ -5,3 +5,4 @@ export * from './once';
 export * from './trace';
 export * from './version';
 export * from './wakeup';
+export * from './unique-id';

@@ -9,37 +9,65 @@ export async function foldInto<Body>(
   projection: Projection<Body>,
   events: LoggedEvent[],
 ): Promise<void> {
-  const steps = events.flatMap((event) => projection.idsOf(event).map((id) => ({ id, event })));
+  const steps: [id: string, event: LoggedEvent][] = [];
+  for (const event of events) for (const id of projection.idsOf(event)) steps.push([id, event]);
   if (steps.length === 0) return;
   const table = `${schema}.${projection.name}`;
 
   // The lateral lookup keeps to the index, whatever the planner thinks of a table that is still growing.
-  const stored = await sql.query<Row<Body>>(
+  const stored = await sql.query<{ id: string; place: string; body: Body | null }>(
     `select found.* from unnest(${textArray(1)}) as wanted (id),
-       lateral (select * from ${table} where id = wanted.id limit 1) found`,
-    [lines([...new Set(steps.map(({ id }) => id))])],
+       lateral (select id, ctid as place, body from ${table} where id = wanted.id limit 1) found`,
+    [lines([...new Set(steps.map(([id]) => id))])],
   );
-  const rows = new Map<string, Row<Body | null>>(stored.map((row) => [row.id, row]));
-  for (const { id, event } of steps) {
+  const rows = new Map<string, { body: Body | null }>(stored.map((row) => [row.id, row]));
+  const created: Row<Body | null>[] = [];
+  for (const [id, event] of steps) {
     const row = rows.get(id);
-    if (row && row.body !== null) row.body = projection.evolve(row.body, event, id);
-    else
-      rows.set(id, { id, subject: event.subject, position: event.position, body: projection.evolve(null, event, id) });
+    if (row && row.body !== null) {
+      row.body = projection.evolve(row.body, event, id);
+    } else {
+      const made = { id, subject: event.subject, position: event.position, body: projection.evolve(null, event, id) };
+      rows.set(id, made);
+      created.push(made);
+    }
   }
 
-  const all = [...rows.values()];
-  const kept = all.filter(({ body }) => body !== null);
-  const gone = all.filter(({ body }) => body === null);
-  if (gone.length > 0) await sql.query(`delete from ${table} where id = any ($1)`, [gone.map(({ id }) => id)]);
+  const hasBody = ({ body }: { body: Body | null }): boolean => body !== null;
+  await remove(
+    sql,
+    table,
+    stored.filter((row) => !hasBody(row)),
+  );
+  await update(sql, table, stored.filter(hasBody));
+  await insert(sql, table, created.filter(hasBody));
+}
+
+async function remove(sql: Sql, table: string, rows: { id: string }[]): Promise<void> {
+  if (rows.length > 0) await sql.query(`delete from ${table} where id = any ($1)`, [rows.map(({ id }) => id)]);
+}
+
+/** Only one writer at a time has a table, so each row is still in the place where it was read. */
+async function update(sql: Sql, table: string, rows: { place: string; body: unknown }[]): Promise<void> {
+  if (rows.length === 0) return;
+  await sql.query(
+    `update ${table} stored set body = changed.body
+     from (select unnest(${textArray(1, 'tid')}) as place, unnest(${textArray(2, 'json')}) as body) changed
+     where stored.ctid = changed.place`,
+    [lines(rows.map(({ place }) => place)), lines(rows.map(({ body }) => JSON.stringify(body)))],
+  );
+}
+
+async function insert(sql: Sql, table: string, rows: Row<unknown>[]): Promise<void> {
+  if (rows.length === 0) return;
   await sql.query(
     `insert into ${table} (id, subject, position, body)
-     select * from unnest(${textArray(1)}, ${textArray(2)}, ${textArray(3, 'bigint')}, ${textArray(4, 'json')})
-     on conflict (id) do update set position = excluded.position, body = excluded.body`,
+     select unnest(${textArray(1)}), unnest(${textArray(2)}), unnest(${textArray(3, 'bigint')}), unnest(${textArray(4, 'json')})`,
     [
-      lines(kept.map(({ id }) => id)),
-      lines(kept.map(({ subject }) => subject)),
-      lines(kept.map(({ position }) => position)),
-      lines(kept.map(({ body }) => JSON.stringify(body))),
+      lines(rows.map(({ id }) => id)),
+      lines(rows.map(({ subject }) => subject)),
+      lines(rows.map(({ position }) => position)),
+      lines(rows.map(({ body }) => JSON.stringify(body))),
     ],
   );
 }

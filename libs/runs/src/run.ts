@@ -129,6 +129,7 @@ export const runStream: StreamKind<RunState> = {
   // The timer is what lets a sweep find the runs that the broker has lost.
   dueAt: (run) => (run.phase === 'ready' ? run.since : null),
   leasedAttempt: (run) => (run.phase === 'running' ? run.attempt : null),
+  isWorthCaching: (run) => run.phase === 'running' || (isOpen(run) && run.takes_turn),
 };
 
 export function noSuchRun(id: string): Refusal {

@@ -1,7 +1,7 @@
 import { Body, Controller, Headers } from '@nestjs/common';
 import { LIMITS, Refusal, derivedId, type TriggerRequest, type Triggered } from '#libs/contracts';
 import { EventLog } from '#libs/event-log';
-import { randomHex, traceOf } from '#libs/platform';
+import { traceOf, uniqueId } from '#libs/platform';
 import { checkTriggers, triggerRun, type TriggerRun } from '#libs/runs';
 import { SecretStore } from '#libs/secrets';
 import { By, Route } from '../http/route';
@@ -74,7 +74,7 @@ function commandFor(
   by: string,
 ): TriggerRun {
   const runner = runner_id.toLowerCase();
-  if (!key) return { runner, run_id: `run_${randomHex(12)}`, input, by };
+  if (!key) return { runner, run_id: uniqueId('run'), input, by };
   const request_hash = derivedId('input', JSON.stringify(input ?? null));
   return { runner, run_id: derivedId('run', runner, 'key', key, index), request_hash, input, by };
 }
