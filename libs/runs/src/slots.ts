@@ -86,8 +86,14 @@ function skippedStretch(runner: RunnerState, from: number, until: number, why: s
 /** Records the slots that are due and not yet taken, before a change makes the runner forget them. */
 export function abandonDueSlots(runner: RunnerState, why: string, now: Date): NewEvent[] {
   if (runner.next_slot === null || runner.schedule === null || Date.parse(runner.next_slot) > now.getTime()) return [];
-  const until = nextSlot(parseSchedule(runner.schedule, runner.timezone), now.getTime());
-  return [skippedStretch(runner, Date.parse(runner.next_slot), until, why)];
+  const schedule = parseSchedule(runner.schedule, runner.timezone);
+  const from = Date.parse(runner.next_slot);
+  // The newest gets a record of its own, which makes it the runner's `last_slot`.
+  const [newest = from] = newestSlots(schedule, from, now.getTime(), 1);
+  return [
+    ...(newest > from ? [skippedStretch(runner, from, newest, why)] : []),
+    skipped(runner, candidate(runner, newest, nextSlot(schedule, newest)), why),
+  ];
 }
 
 /** The first slot from now on. It is never one that was taken already, even if this clock is behind. */

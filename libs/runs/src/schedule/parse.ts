@@ -20,8 +20,23 @@ const ALIASES = new Map([
 /** From here on each zone keeps one rule for good, so a cron that fires after it never runs out of slots. */
 const SETTLED_MS = Date.UTC(2100, 0, 1);
 
+const REMEMBERED_SCHEDULES = 5000;
+const remembered = new Map<string, Schedule>();
+
 /** Reads a cron, an alias such as `@daily`, or `@every 90s`. Throws a `ScheduleError` for one that cannot fire. */
 export function parseSchedule(text: string, timezone: string): Schedule {
+  // Every slot asks again, and parsing costs more than the rest of its decision.
+  const key = JSON.stringify([text, timezone]);
+  let schedule = remembered.get(key);
+  if (!schedule) {
+    schedule = parse(text, timezone);
+    if (remembered.size >= REMEMBERED_SCHEDULES) remembered.clear();
+    remembered.set(key, schedule);
+  }
+  return schedule;
+}
+
+function parse(text: string, timezone: string): Schedule {
   if (text.length > MAX_CHARS) {
     throw new ScheduleError(
       `The schedule is longer than ${MAX_CHARS} characters.`,
