@@ -8,6 +8,8 @@ const MOST_RESENDS = 3;
 const MOST_ATTEMPTS = 12;
 const FIRST_DELAY_MS = 1000;
 const LONGEST_DELAY_MS = 300_000;
+/** A channel that asks to be left alone for longer than this has refused the notice. */
+const LONGEST_RETRY_AFTER_MS = 3_600_000;
 
 export interface BeginDelivery {
   notice_id: string;
@@ -52,11 +54,12 @@ export function settleDelivery(read: Read, { notice_id, attempt, delivery }: Set
   return [settled, { ...capture(read, notice_id, subject, notice.body), traceparent }];
 }
 
-function mayRepeat(notice: OpenNotice, { outcome, permanent }: Delivery): boolean {
-  if (outcome === 'accepted' || notice.attempt >= MOST_ATTEMPTS) return false;
+function mayRepeat(notice: OpenNotice, { outcome, permanent, retry_after_ms = 0 }: Delivery): boolean {
+  if (outcome === 'accepted' || notice.attempt >= MOST_ATTEMPTS || retry_after_ms > LONGEST_RETRY_AFTER_MS)
+    return false;
   return outcome === 'rejected' ? !permanent : notice.body.kind === 'page' && notice.uncertain < MOST_RESENDS;
 }
 
 function delayAfter(attempt: number, { retry_after_ms = 0 }: Delivery): number {
-  return Math.min(Math.max(FIRST_DELAY_MS * 2 ** (attempt - 1), retry_after_ms), LONGEST_DELAY_MS);
+  return Math.max(Math.min(FIRST_DELAY_MS * 2 ** (attempt - 1), LONGEST_DELAY_MS), retry_after_ms);
 }

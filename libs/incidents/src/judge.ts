@@ -22,7 +22,7 @@ export function judgeRun(read: Read, completion: Completion, now: Date): NewEven
   // One broken loop is one page, though its runs fail in several ways. A state error is always news.
   const pagedAlready = failure.class !== 'state' && states.some(({ open }) => open?.paged);
   const pages = !pagedAlready && mustPage(failure, readRevision(read, data), now);
-  const evidence = { symptom: data.error ?? data.status, run_id: data.run_id };
+  const evidence = { symptom: data.error || data.status, run_id: data.run_id };
 
   if (!state.open) {
     const incident: Incident = {

@@ -31,7 +31,7 @@ export function incidentText(incident: Incident, { definition, baseUrl, lastGood
 
 export function resolvedText(incident: Incident, by: string | undefined): string {
   return [
-    `RESOLVED ${by === undefined ? 'by a run that succeeded' : `by ${by}`}`,
+    `RESOLVED ${by === undefined ? 'by a run that succeeded' : `by ${oneLine(by)}`}`,
     `AGENT ${incident.subject}`,
     `CLASS ${incident.class}`,
     `SYMPT ${oneLine(incident.symptom)}`,
