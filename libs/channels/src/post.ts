@@ -16,6 +16,10 @@ export function post(
   if (url?.protocol !== 'http:' && url?.protocol !== 'https:') {
     return Promise.resolve({ outcome: 'rejected', permanent: true, detail: 'its url is not an http or https URL' });
   }
+  if (!isDecodable(`${url.username}:${url.password}`)) {
+    const detail = 'the user or password in its url has a stray %: write it as %25';
+    return Promise.resolve({ outcome: 'rejected', permanent: true, detail });
+  }
   const secure = url.protocol === 'https:';
   return new Promise((resolve) => {
     let connected = false;
@@ -29,8 +33,19 @@ export function post(
         const detail = code === 'ABORT_ERR' ? `no answer in ${timeoutMs} ms` : (code ?? 'the connection failed');
         resolve({ outcome: connected ? 'uncertain' : 'rejected', detail });
       })
+      // After a 101, Node gives neither a response nor an error.
+      .on('close', () => resolve({ outcome: 'uncertain', detail: 'the connection closed with no answer' }))
       .end(body);
   });
+}
+
+function isDecodable(text: string): boolean {
+  try {
+    decodeURIComponent(text);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 function judge({ statusCode: status = 0, headers }: IncomingMessage): Delivery {
@@ -40,6 +55,6 @@ function judge({ statusCode: status = 0, headers }: IncomingMessage): Delivery {
   if (status === 504) return { outcome: 'uncertain', detail };
   if (status < 500 && status !== 408 && status !== 429) return { outcome: 'rejected', permanent: true, detail };
   const retryAfter = headers['retry-after'] ?? '';
-  const retry_after_ms = Number(retryAfter) * 1000 || Date.parse(retryAfter) - Date.now() || 0;
-  return { outcome: 'rejected', detail, retry_after_ms };
+  const waitMs = /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now();
+  return { outcome: 'rejected', detail, retry_after_ms: waitMs > 0 ? waitMs : 0 };
 }
