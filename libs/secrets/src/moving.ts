@@ -11,7 +11,13 @@ export class SecretMover {
   fromRunner(definition: RunnerDefinition): RunnerDefinition {
     const env =
       definition.env && mapValues(definition.env, (value, name) => (namesASecret(name) ? this.move(value) : value));
-    return this.fromUrls(env ? { ...definition, env } : definition);
+    const { entrypoint, first, ...rest } = definition;
+    return {
+      ...definition,
+      ...this.fromUrls(env ? { ...rest, env } : rest),
+      ...(entrypoint !== undefined && { entrypoint: this.fromScript(entrypoint) }),
+      ...(first !== undefined && { first: this.fromScript(first) }),
+    };
   }
 
   fromSettings(settings: Settings): Settings {
@@ -26,9 +32,12 @@ export class SecretMover {
   }
 
   fromUrls<T>(value: T): T {
-    // A password that the shell fills in, such as `$DB_PASSWORD`, is no literal.
-    const movePassword = (password: string): string => (/^"?\$[\w{(]/.test(password) ? password : this.move(password));
-    return mapStrings(value, (text) => replaceUrlPasswords(text, movePassword));
+    return mapStrings(value, (text) => replaceUrlPasswords(text, (password) => this.move(password)));
+  }
+
+  /** A password that the shell fills in, such as `$DB_PASSWORD`, is no literal. */
+  private fromScript(script: string): string {
+    return replaceUrlPasswords(script, (password) => (/^'?"?\$[\w{(]/.test(password) ? password : this.move(password)));
   }
 
   /** A value with a reference in it already says where its secret part is. */

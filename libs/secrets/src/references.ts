@@ -1,5 +1,18 @@
 const REFERENCE = /\$\{([A-Za-z_][A-Za-z0-9_]*)\}/g;
-const URL_PASSWORD = /(:\/\/[^\s:/@]{0,256}:)([^\s/]{1,1024})(?=@)/g;
+
+// People type passwords unescaped, so one may hold any of `@:/?#`. No part reads past the next `://`, which keeps the
+// search linear.
+const URL_PASSWORD = new RegExp(
+  [
+    /(:\/\/[^\s:/?#[]*:)/, // the user, which may be a mail address
+    /(?!\/|\d{1,5}(?:[/,"']|[?#][\w.%&-]*=))/, // not a host's port, with an @ somewhere after it
+    /((?:(?!:\/\/)\S)+?)/, // the password
+    /(?=@[^\s@/]*?(?:[\s/]|\?[\w.-]{1,64}=|$))/, // the host
+  ]
+    .map(({ source }) => source)
+    .join(''),
+  'g',
+);
 const SECRET_WORD = /(^|_)(TOKEN|SECRET|PASSWORD|PASSWD|PASS|APIKEY|KEY|CREDENTIALS?)$/i;
 
 /** Starts the name of a secret that `apply` moved out of a definition. */
