@@ -5,8 +5,10 @@ import { Wakeup } from './wakeup';
 const RETRY_MS = 500;
 /** A loop that fails once and then recovers is routine, as after a broker's restart. */
 const FAILURES_TO_ALARM = 3;
-/** A step that has run this long without failing has recovered, though it may never return. */
+/** A step that has run this much longer than the last one took to fail has recovered, though it may never return. */
 const RECOVERED_AFTER_MS = 2000;
+/** No call waits longer than this for a server. A step that failed later had been working. */
+const SLOWEST_FAILURE_MS = 60_000;
 
 /** One turn of a loop. It resolves to the milliseconds until the next, and returns soon after `stopping` aborts. */
 export type Step = (stopping: AbortSignal) => Promise<number>;
@@ -40,13 +42,17 @@ export class Loop {
 
   private async run(step: Step): Promise<void> {
     const { signal } = this.stopping;
+    let failedAfterMs = 0;
     while (!signal.aborted) {
-      const recovery = this.failures > 0 ? setTimeout(() => this.recover(), RECOVERED_AFTER_MS) : undefined;
+      const began = performance.now();
+      const recovery =
+        this.failures > 0 ? setTimeout(() => this.recover(), failedAfterMs + RECOVERED_AFTER_MS) : undefined;
       let pause = RETRY_MS;
       try {
         pause = await step(signal);
         this.recover();
       } catch (error) {
+        failedAfterMs = Math.min(performance.now() - began, SLOWEST_FAILURE_MS);
         if (!signal.aborted) this.fail(messageOf(error));
       }
       clearTimeout(recovery);

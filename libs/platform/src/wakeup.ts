@@ -1,3 +1,6 @@
+/** A longer timer would fire at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 /** Lets one task sleep until another has something for it. A wake that comes first is not lost. */
 export class Wakeup {
   private woken = false;
@@ -14,7 +17,7 @@ export class Wakeup {
       let timer: NodeJS.Timeout | undefined;
       await new Promise<void>((resolve) => {
         this.sleeper = resolve;
-        timer = setTimeout(resolve, ms);
+        timer = setTimeout(resolve, Math.min(ms, LONGEST_TIMER_MS));
       });
       clearTimeout(timer);
       this.sleeper = undefined;
