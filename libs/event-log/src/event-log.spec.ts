@@ -1,0 +1,199 @@
+import { LIMITS, Refusal } from '#libs/contracts';
+import { eventually, startPostgres } from '#libs/testing';
+import { Database, EventLog, eventsAfter, headOf, Outage, parseEvent } from '.';
+
+/** Each event counts up the counters that it names, and records the values that its decision saw. */
+const counter = {
+  name: 'counter',
+  initial: { count: 0 },
+  idsOf: ({ data }) => data.ids,
+  evolve: ({ count }, { data }) => ({ count: count + 1, due: data.due }),
+  dueAt: ({ due }) => due ?? null,
+};
+const bump = (read, { ids, ...more }) => [
+  { type: 'counter.bumped', subject: 'test', data: { ids, saw: ids.map((id) => read(counter, id).count), ...more } },
+];
+const range = (length) => Array.from({ length }, (_, index) => index);
+let postgres, database, log, start;
+
+const replica = (sql = database) => new EventLog(sql, [counter], 60_000);
+const counts = (...ids) => replica().query((read) => ids.map((id) => read(counter, id).count));
+const statuses = async (promises) => (await Promise.allSettled(promises)).map(({ status }) => status);
+
+async function appended(after = start) {
+  const { events, last } = await eventsAfter(database, after);
+  return [...events.map(parseEvent), ...(last ? [] : await appended(after + events.length))];
+}
+
+beforeAll(async () => {
+  postgres = await startPostgres();
+  database = new Database(postgres.url);
+});
+beforeEach(async () => {
+  log = replica();
+  start = await headOf(database);
+});
+afterAll(async () => {
+  await database.close();
+  await postgres.stop();
+});
+
+describe('replicas that contend', () => {
+  it('lose no update, and never show a reader a gap', async () => {
+    const shared = ['s0', 's1', 's2'];
+    const writers = range(4).flatMap((writer) => {
+      const own = replica();
+      return range(6).map(async (client) => {
+        for (const turn of range(15)) {
+          const ids =
+            turn % 2 ? [`own${writer}.${client}`] : [shared[(client + turn) % 3], shared[(client + turn + 1) % 3]];
+          await own.execute(bump, { ids });
+        }
+      });
+    });
+    const seen = [];
+    const reader = async () => {
+      while (seen.length < 360) seen.push(...(await appended(seen.at(-1)?.position ?? start)));
+    };
+    await Promise.all([...writers, reader()]);
+
+    expect(seen.map(({ position }) => position - start - 1)).toEqual(range(360));
+    const totals = {};
+    for (const { data } of seen) {
+      expect(data.saw).toEqual(data.ids.map((id) => totals[id] ?? 0));
+      for (const id of data.ids) totals[id] = (totals[id] ?? 0) + 1;
+    }
+    expect(await counts(...shared)).toEqual(shared.map((id) => totals[id]));
+  });
+
+  it('each keep the order of their own commands on a stream, across groups', async () => {
+    const sent = range(2).flatMap((writer) => {
+      const own = replica();
+      return range(1100).map((turn) => own.execute(bump, { ids: ['ordered'], writer, turn }));
+    });
+    await Promise.all(sent);
+    const events = (await appended()).map(({ data }) => data);
+    expect(events.map(({ saw }) => saw[0])).toEqual(range(2200));
+    for (const writer of range(2)) {
+      expect(events.filter((data) => data.writer === writer).map(({ turn }) => turn)).toEqual(range(1100));
+    }
+  });
+
+  it('let only one take what is free, guarded by a stream that it only read', async () => {
+    const take = (read, [mine, theirs]) => (read(counter, theirs).count > 0 ? [] : bump(read, { ids: [mine] }));
+    const pairs = range(30).map((index) => [`left${index}`, `right${index}`]);
+    for (const pair of pairs) await Promise.all([log.execute(take, pair), replica().execute(take, pair.toReversed())]);
+    expect(await appended()).toHaveLength(30);
+  });
+
+  it('decide again only the command that conflicts', async () => {
+    await replica().execute(bump, { ids: ['moved'] });
+    const [stale, fresh] = [jest.fn(bump), jest.fn(bump)];
+    await Promise.all([log.execute(stale, { ids: ['moved', 'beside'] }), log.execute(fresh, { ids: ['untouched'] })]);
+    expect([stale.mock.calls.length, fresh.mock.calls.length]).toEqual([2, 1]);
+    expect(await counts('moved', 'beside', 'untouched')).toEqual([2, 1, 1]);
+  });
+});
+
+describe('a stale cache', () => {
+  async function stale(id) {
+    await log.execute(bump, { ids: [id] });
+    await replica().execute(bump, { ids: [id] });
+  }
+
+  it('yields no wrong no-op', async () => {
+    await stale('no-op');
+    await log.execute((read) => (read(counter, 'no-op').count === 1 ? [] : bump(read, { ids: ['no-op'] })));
+    expect(await counts('no-op')).toEqual([3]);
+  });
+
+  it('yields no wrong refusal', async () => {
+    await stale('refusal');
+    const refuseAtOne = (read) => {
+      if (read(counter, 'refusal').count === 1) throw new Refusal('conflict', 'one');
+      return [];
+    };
+    await expect(log.execute(refuseAtOne)).resolves.toEqual([]);
+  });
+
+  it('yields no wrong answer from a stream that the first one leads to', async () => {
+    await stale('pointer');
+    await stale('target2');
+    expect(await log.query((read) => read(counter, `target${read(counter, 'pointer').count}`).count)).toBe(2);
+  });
+});
+
+describe('in a group', () => {
+  const raise = () => {
+    throw new Error('bug');
+  };
+
+  it.each([
+    ['a decision that throws', raise, 'bug'],
+    ['an oversized event', (read, ids) => bump(read, { ids, text: 'é'.repeat(LIMITS.eventBytes / 2) }), 'at most'],
+    ['a subject that is no name', (read, ids) => [{ ...bump(read, { ids })[0], subject: 'a\nb' }], 'not a name'],
+    ['a stream id with a line break', (read, ids) => bump(read, { ids: [...ids, 'a\nb'] }), 'No counter'],
+    [
+      'a timer that PostgreSQL refuses',
+      (read, ids) => bump(read, { ids: [...ids, 'timer'], due: 'soon' }),
+      'timestamp',
+    ],
+  ])('%s fails only itself, and as a whole', async (_, bad, message) => {
+    const [shared, own] = [`shared${start}`, `own${start}`];
+    const sent = [
+      log.execute(bump, { ids: [own] }),
+      log.execute((read) => [...bump(read, { ids: [own] }), ...bad(read, [shared, 'never'])]),
+      log.execute(bump, { ids: [shared] }),
+    ];
+    expect(await statuses(sent)).toEqual(['fulfilled', 'rejected', 'fulfilled']);
+    await expect(sent[1]).rejects.toThrow(message);
+    expect(await counts(shared, own, 'never')).toEqual([1, 1, 0]);
+    expect((await appended()).map(({ position }) => position - start)).toEqual([1, 2]);
+  });
+
+  it('a NUL and a lone surrogate are replaced, and other text is kept', async () => {
+    const texts = ['a\0b', 'a\ud800b', '\\u0000 😀 "\n\\', ''];
+    await Promise.all(texts.map((text) => log.execute(bump, { ids: ['text'], in: { [text]: text } })));
+    const stored = ['a\ufffdb', 'a\ufffdb', ...texts.slice(2)];
+    expect((await appended()).map(({ data }) => data.in)).toEqual(stored.map((text) => ({ [text]: text })));
+  });
+
+  it('one stream may be written many times, and each reply sees its own command last', async () => {
+    const twice = (read) => [...bump(read, { ids: ['twice'] }), ...bump(read, { ids: ['twice'] })];
+    const reply = (read) => read(counter, 'twice').count;
+    expect(await Promise.all(range(3).map(() => log.execute(twice, undefined, { reply })))).toEqual([2, 4, 6]);
+  });
+});
+
+it('reads large events back in pages of bounded size', async () => {
+  await Promise.all(range(8).map(() => log.execute(bump, { ids: [], text: 'x'.repeat(800_000) })));
+  const { events, last } = await eventsAfter(database, start);
+  expect([events.length, last]).toEqual([6, false]);
+  expect(await appended()).toHaveLength(8);
+});
+
+it.each(["update events set type = 'x'", 'delete from events', 'truncate events'])('refuses %s', async (statement) => {
+  await expect(database.query(statement)).rejects.toThrow('append-only');
+});
+
+describe('an outage', () => {
+  it('fails what is waiting, and the same log carries on afterwards', async () => {
+    await log.execute(bump, { ids: ['outage'] });
+    await postgres.crash();
+    const during = [log.execute(bump, { ids: ['outage'] }), log.query((read) => read(counter, 'outage'))];
+    await Promise.all(during.map((command) => expect(command).rejects.toThrow(Outage)));
+    await postgres.start();
+    await eventually(() => log.execute(bump, { ids: ['outage'] }));
+    expect((await appended()).map(({ data }) => data.saw)).toEqual([[0], [1]]);
+  });
+
+  it('that hides a commit does not make the repeat append again', async () => {
+    const query = jest.fn((...given) => database.query(...given));
+    query.mockImplementationOnce((...given) => database.query(...given).then(() => Promise.reject(new Outage('cut'))));
+    const cut = replica({ query });
+    const first = (read) => (read(counter, 'hidden').count > 0 ? [] : bump(read, { ids: ['hidden'] }));
+    await expect(cut.execute(first)).rejects.toThrow(Outage);
+    expect(await cut.execute(first)).toEqual([]);
+    expect(await appended()).toHaveLength(1);
+  });
+});
