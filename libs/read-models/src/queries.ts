@@ -9,7 +9,9 @@ import type { RunnerRow } from './projections/runners';
 
 /** How long a read waits for a projector that is not moving at all. */
 const PATIENCE_MS = 8000;
+const STALLED_MS = 1000;
 const MISSING_TABLE = '42P01';
+const MISSING_ADVICE = 'A read model is missing. `midwatch replay` rebuilds it.';
 
 export interface Paging {
   limit: number;
@@ -112,9 +114,15 @@ export class ReadModels {
       return await query((await this.connected()).getRepository(entity));
     } catch (error) {
       const cause = error instanceof QueryFailedError ? (error.driverError as NodeJS.ErrnoException) : undefined;
-      if (cause?.code === MISSING_TABLE) throw new Outage('A read model is missing. `midwatch replay` rebuilds it.');
+      if (cause?.code === MISSING_TABLE) throw new Outage(MISSING_ADVICE);
       throw fromDriver(cause ?? error);
     }
+  }
+
+  private async lacksATable(): Promise<boolean> {
+    const tables = Object.keys(ENTITIES).map((name) => `${LIVE_SCHEMA}.${name}`);
+    const missing = 'select from unnest($1::text[]) as name where to_regclass(name) is null';
+    return (await this.database.query(missing, [tables])).length > 0;
   }
 
   /** Waits until the projector has passed what is in the log now. */
@@ -123,6 +131,7 @@ export class ReadModels {
     let position = head - (lags.projector ?? head);
     let movedAt = Date.now();
     for (let pause = 2; position < head; pause = Math.min(pause * 2, 50)) {
+      if (Date.now() - movedAt > STALLED_MS && (await this.lacksATable())) throw new Outage(MISSING_ADVICE);
       if (Date.now() - movedAt > PATIENCE_MS) {
         throw new Outage(
           `The projector is ${head - position} events behind and is not moving. Check that it runs: \`midwatch doctor\`.`,
