@@ -1,7 +1,11 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import type { ReplayResult } from '#libs/contracts';
 import { cursorOf, inTransaction, lockCursor, type Sql } from '#libs/event-log';
 import { LIVE_SCHEMA } from '../projection';
 import { SHADOW_SCHEMA, type Shadow } from './shadow';
+
+const LOCK_PATIENCE_MS = 500;
+const LOCK_NOT_AVAILABLE = '55P03';
 
 export type Comparison = ReplayResult['rebuilt'][number];
 
@@ -34,17 +38,37 @@ export function compareReadModels(sql: Sql, shadow: Shadow): Promise<Comparison[
   return inTransaction(sql, compareAll, 'begin isolation level repeatable read');
 }
 
-/** Puts the copies in place of the live tables. The projector waits only for the last few events. */
-export async function swapReadModels(sql: Sql, shadow: Shadow): Promise<void> {
+/** Puts the copies in place of the live tables. The projector and the readers wait only for the last few events. */
+export async function swapReadModels(sql: Sql, shadow: Shadow, interrupted: AbortSignal): Promise<void> {
   if (shadow.projections.length === 0) return;
-  await shadow.catchUp(await cursorOf(sql, 'projector'));
   for (const { name } of shadow.projections) await sql.query(`analyze ${SHADOW_SCHEMA}.${name}`);
-  await inTransaction(sql, async () => {
-    await shadow.catchUp(await lockCursor(sql, 'projector'));
-    await sql.query(`create schema if not exists ${LIVE_SCHEMA}`);
-    for (const { name } of shadow.projections) {
-      await sql.query(`drop table if exists ${LIVE_SCHEMA}.${name}`);
-      await sql.query(`alter table ${SHADOW_SCHEMA}.${name} set schema ${LIVE_SCHEMA}`);
-    }
-  });
+  for (;;) {
+    await shadow.catchUp(await cursorOf(sql, 'projector'));
+    interrupted.throwIfAborted();
+    if (await trySwap(sql, shadow, interrupted)) return;
+    await delay(LOCK_PATIENCE_MS, undefined, { signal: interrupted });
+  }
+}
+
+/** False while a long query, such as a backup, holds a live table: every other reader would queue behind the swap. */
+async function trySwap(sql: Sql, shadow: Shadow, interrupted: AbortSignal): Promise<boolean> {
+  const names = shadow.projections.map(({ name }) => name);
+  await sql.query('begin');
+  const cursor = await lockCursor(sql, 'projector');
+  try {
+    await sql.query(
+      `set local lock_timeout = ${LOCK_PATIENCE_MS};
+       drop table if exists ${names.map((name) => `${LIVE_SCHEMA}.${name}`).join()}`,
+    );
+  } catch (error) {
+    if (((error as Error).cause as { code?: string } | undefined)?.code !== LOCK_NOT_AVAILABLE) throw error;
+    await sql.query('rollback');
+    return false;
+  }
+  await shadow.catchUp(cursor);
+  await sql.query(`set local lock_timeout to default; create schema if not exists ${LIVE_SCHEMA}`);
+  for (const name of names) await sql.query(`alter table ${SHADOW_SCHEMA}.${name} set schema ${LIVE_SCHEMA}`);
+  interrupted.throwIfAborted();
+  await sql.query('commit');
+  return true;
 }

@@ -12,7 +12,7 @@ export interface Replay {
   verify: boolean;
   kinds: readonly StreamKind<unknown>[];
   onProgress(position: number, head: number): void;
-  /** Until the swap, an interrupted replay has changed nothing. */
+  /** Until the swap, an interrupted replay has changed nothing. After it, it runs to its end. */
   interrupted: AbortSignal;
 }
 
@@ -48,8 +48,9 @@ async function rebuild(sql: Sql, request: Replay): Promise<ReplayResult> {
   const { names, verify, kinds, interrupted } = request;
   const head = await headOf(sql);
   let reached = 0;
+  let swapped = false;
   const onPage = (position: number): void => {
-    interrupted.throwIfAborted();
+    if (!swapped) interrupted.throwIfAborted();
     reached = Math.max(reached, position);
     request.onProgress(reached, Math.max(head, reached));
   };
@@ -66,7 +67,8 @@ async function rebuild(sql: Sql, request: Replay): Promise<ReplayResult> {
   if (snapshots.length > 0) rebuilt.push(await compareSnapshots(sql, snapshotCopies));
   interrupted.throwIfAborted();
   if (!verify) {
-    await swapReadModels(sql, modelCopies);
+    await swapReadModels(sql, modelCopies, interrupted);
+    swapped = true;
     if (snapshots.length > 0) await repairSnapshots(sql, snapshotCopies);
   }
   return { events: reached, rebuilt };
