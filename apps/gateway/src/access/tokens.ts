@@ -30,12 +30,13 @@ export class Tokens {
     if (this.ownerHash !== undefined && sameHash(hash, this.ownerHash)) return { name: 'owner', role: 'admin' };
     const id = TOKEN.exec(token)?.[1];
     if (id === undefined) return undefined;
+    const token_id = `tok_${id}`;
     const [found] = await this.database.query<Caller & { hash: string }>({
       name: 'token',
       text: 'select name, role, hash from tokens where token_id = $1',
-      values: [`tok_${id}`],
+      values: [token_id],
     });
-    return found && sameHash(hash, found.hash) ? { name: found.name, role: found.role } : undefined;
+    return found && sameHash(hash, found.hash) ? { token_id, name: found.name, role: found.role } : undefined;
   }
 
   async create(request: TokenRequest, by: string): Promise<NewToken> {

@@ -1,10 +1,10 @@
-import { Controller, Headers, Query, Res } from '@nestjs/common';
+import { Controller, Headers, Query, Req, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { LIMITS, Refusal, type CloudEvent, type EventPage, type EventsQuery, type FeedQuery } from '#libs/contracts';
 import { Database, LogTail, cloudEventJson, eventsBefore, headOf } from '#libs/event-log';
 import { pageOf, positionIn } from '#libs/read-models';
 import { EventStream } from '../http/event-stream';
-import { Route, type Paged } from '../http/route';
+import { Route, type GuardedRequest, type Paged } from '../http/route';
 import { followLog } from './follow-log';
 
 @Controller()
@@ -39,6 +39,7 @@ export class EventsController {
   async stream(
     @Query() query: FeedQuery,
     @Headers('last-event-id') lastId: string | undefined,
+    @Req() { caller }: GuardedRequest,
     @Res() reply: FastifyReply,
   ): Promise<void> {
     if (lastId && !/^\d{1,15}$/.test(lastId))
@@ -51,7 +52,7 @@ export class EventsController {
     const stream = new EventStream(reply, { 'midwatch-position': position });
     this.subscribers += 1;
     // In an outage the feed ends, and its reader resumes from the last id.
-    await followLog(this.tail, stream, position, query).catch(() => undefined);
+    await followLog(this.tail, stream, position, query, caller?.token_id).catch(() => undefined);
     this.subscribers -= 1;
     stream.end();
   }

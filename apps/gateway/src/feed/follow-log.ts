@@ -1,11 +1,17 @@
 import type { EventFilter } from '#libs/contracts';
-import { cloudEventJson, type LogTail, type StoredEvent } from '#libs/event-log';
+import { cloudEventJson, parseEvent, type LogTail, type StoredEvent } from '#libs/event-log';
 import type { EventStream } from '../http/event-stream';
 
 const KEEP_ALIVE_MS = 10_000;
 
-/** Writes the log's events to one reader, at that reader's own pace, until it goes away. */
-export async function followLog(tail: LogTail, stream: EventStream, after: number, filter: EventFilter): Promise<void> {
+/** Writes the log's events to one reader, at that reader's own pace, until it goes away or its token is revoked. */
+export async function followLog(
+  tail: LogTail,
+  stream: EventStream,
+  after: number,
+  filter: EventFilter,
+  tokenId: string | undefined,
+): Promise<void> {
   const matches = matcher(filter);
   let position = after;
   let wroteAt = 0;
@@ -18,12 +24,17 @@ export async function followLog(tail: LogTail, stream: EventStream, after: numbe
       wroteAt = Date.now();
     }
     const events = await tail.after(position);
+    if (events.some((event) => revokes(event, tokenId))) return;
     position += events.length;
     text = events
       .filter(matches)
       .map((event) => `id: ${event.position}\ndata: ${cloudEventJson(event)}\n\n`)
       .join('');
   }
+}
+
+function revokes(event: StoredEvent, tokenId: string | undefined): boolean {
+  return event.type === 'token.revoked' && parseEvent<'token.revoked'>(event).data.token_id === tokenId;
 }
 
 function matcher({ type, subject }: EventFilter): (event: StoredEvent) => boolean {

@@ -1,4 +1,5 @@
-import { STATUS_CODES } from 'node:http';
+import { STATUS_CODES, maxHeaderSize } from 'node:http';
+import type { Socket } from 'node:net';
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { LIMITS, Refusal, messageOf, type Fault, type Problem, type RefusalKind } from '#libs/contracts';
@@ -11,6 +12,11 @@ const STATUS_OF: Record<RefusalKind, number> = {
   conflict: 409,
   too_large: 413,
   too_many: 429,
+};
+
+const UNREADABLE: Record<string, Problem> = {
+  HPE_HEADER_OVERFLOW: problemOf(431, `A request's URL and headers may have at most ${maxHeaderSize} bytes.`),
+  ERR_HTTP_REQUEST_TIMEOUT: problemOf(408, 'The request took too long to arrive.'),
 };
 
 /** Definitions that were refused, with everything that is wrong with them. */
@@ -33,18 +39,26 @@ export class ProblemFilter implements ExceptionFilter {
 
 export function sendProblem(reply: FastifyReply, error: unknown): void {
   const status = statusOf(error);
-  const problem: Problem = {
-    type: 'about:blank',
-    title: STATUS_CODES[status] ?? 'Error',
-    status,
-    detail: messageOf(error),
-  };
+  const problem = problemOf(status, messageOf(error));
   if (error instanceof Faulty) problem.errors = error.faults;
   if (status === 413 && !(error instanceof Refusal))
     problem.detail = `A request may have at most ${LIMITS.requestBytes} bytes.`;
   if (status === 401) void reply.header('www-authenticate', 'Bearer');
   if (status === 429 || status === 503) void reply.header('retry-after', '1');
   void reply.status(status).type('application/problem+json').send(JSON.stringify(problem));
+}
+
+/** Answers what Node could not read as a request, so that no route ever saw it. */
+export function refuseConnection({ code = '' }: NodeJS.ErrnoException, socket: Socket): void {
+  const problem = UNREADABLE[code] ?? problemOf(400, 'This is not a valid HTTP request.');
+  const body = JSON.stringify(problem);
+  const head = `HTTP/1.1 ${problem.status} ${problem.title}\r\ncontent-type: application/problem+json`;
+  if (socket.writable) socket.write(`${head}\r\ncontent-length: ${body.length}\r\nconnection: close\r\n\r\n${body}`);
+  socket.destroy();
+}
+
+function problemOf(status: number, detail: string): Problem {
+  return { type: 'about:blank', title: STATUS_CODES[status] ?? 'Error', status, detail };
 }
 
 function statusOf(error: unknown): number {

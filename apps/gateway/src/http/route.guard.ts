@@ -8,6 +8,7 @@ import {
 import { Reflector } from '@nestjs/core';
 import { Refusal, type Role } from '#libs/contracts';
 import { Tokens } from '../access/tokens';
+import { parseBody } from './body';
 import { ROUTE_SPEC, type GuardedRequest, type RouteSpec } from './route';
 import { checkShape } from './shapes';
 
@@ -28,7 +29,10 @@ export class RouteGuard implements CanActivate {
     if (role !== null) await this.authorise(request, role);
     if (request.url.includes('%00')) throw new Refusal('invalid', 'The URL has a NUL in it.');
     if (query) checkShape('query', query, request.query);
-    if (body) checkShape('body', batch && Array.isArray(request.body) ? batch.body : body, (request.body ??= {}));
+    if (body) {
+      request.body = parseBody(request.body as Buffer | undefined);
+      checkShape('body', batch && Array.isArray(request.body) ? batch.body : body, request.body);
+    }
     return true;
   }
 

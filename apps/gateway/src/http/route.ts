@@ -31,6 +31,8 @@ export interface RouteSpec {
 }
 
 export interface Caller {
+  /** Absent for the owner's token, which cannot be revoked. */
+  token_id?: string;
   name: string;
   role: Role;
 }

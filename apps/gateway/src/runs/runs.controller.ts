@@ -1,5 +1,5 @@
 import { Controller, Param, Query } from '@nestjs/common';
-import type { OutputQuery, Run, RunOutput, RunPage, RunsQuery } from '#libs/contracts';
+import { NAME, type OutputQuery, type Run, type RunOutput, type RunPage, type RunsQuery } from '#libs/contracts';
 import { Database, EventLog, leaseOf } from '#libs/event-log';
 import { ReadModels } from '#libs/read-models';
 import { readOutput } from '#libs/run-output';
@@ -18,7 +18,7 @@ export class RunsController {
   async list(@Query() query: Paged<RunsQuery>): Promise<RunPage> {
     const runner = query.runner?.toLowerCase();
     // A runner that was removed still has its history.
-    if (runner !== undefined && !(await this.log.query((read) => read(runbookStream, runner))))
+    if (runner !== undefined && !(NAME.test(runner) && (await this.log.query((read) => read(runbookStream, runner)))))
       throw noSuchRunner(runner);
     return this.models.runs(runner, query);
   }
