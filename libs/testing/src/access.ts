@@ -1,4 +1,5 @@
 import { jsonOrUndefined, midwatch, type CliOptions, type CliResult } from './cli';
+import { Driver } from './driver';
 
 export interface ApiReply<Body = unknown> {
   status: number;
@@ -8,8 +9,9 @@ export interface ApiReply<Body = unknown> {
   body: Body;
 }
 
-/** The two ways in which a user reaches a running installation. */
+/** The ways in which a user reaches a running installation. */
 export interface Access {
+  client: Driver;
   cli(...args: string[]): Promise<CliResult>;
   /** `path` is whole, as in `/api/v1/status`. A string body is sent as it is, and any other as JSON. */
   api<Body = unknown>(
@@ -22,6 +24,7 @@ export interface Access {
 
 export function access(url: string, token: string, options: CliOptions): Access {
   return {
+    client: new Driver({ url, token }),
     cli: (...args) => midwatch(args, options),
     async api<Body>(method: string, path: string, body?: unknown, extra: Record<string, string> = {}) {
       const headers = new Headers({ authorization: `Bearer ${token}` });

@@ -1,9 +1,13 @@
 export { midwatch, type CliOptions, type CliResult } from './cli';
+export { assertConsecutiveSlots, clockPasses, feedMatchesLog, healthBecomes } from './assertions';
+export { startCluster, type Cluster } from './cluster';
+export { HOLD, report, type Driver } from './driver';
 export { eventually } from './eventually';
 export type { ApiReply, Access } from './access';
 export { startReceiver, type Answer, type Delivery, type Receiver } from './receiver';
 export { Scenario, definitionOf } from './scenario';
 export { startServe, TEST_SECRET, TEST_TOKEN, type ServeOptions, type TestServe } from './serve';
 export { startNats, startPostgres, type TestNats, type TestPostgres } from './servers';
+export { connectNats, sql, streamMessages, withSession } from './stores';
 export { tempFolder } from './temp-folder';
 export { startUp, type TestUp, type UpOptions } from './up';

@@ -16,6 +16,8 @@ export interface ServeOptions {
   args?: string[];
   /** Taken if it is free. Default: any free one. */
   port?: number;
+  /** The status of `/health` to wait for. Default: 200. */
+  health?: 200 | 503;
 }
 
 export interface TestServe extends Access, Daemon {
@@ -43,8 +45,10 @@ export async function startServe(services: string[], options: ServeOptions): Pro
     });
     const client = access(url, token, { env: { MIDWATCH_URL: url, MIDWATCH_TOKEN: token } });
     const daemon = await whenUp(running, async () => {
+      // Another test's process may have taken the port first, and would answer in its place.
+      assert(running.printed.all.includes(`started at ${url}`), 'It is not listening.');
       const health = await client.api('GET', '/health');
-      assert.equal(health.status, 200, health.text);
+      assert.equal(health.status, options.health ?? 200, health.text);
     });
     return { url, token, ...daemon, ...client };
   });

@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { Client } from 'pg';
 import { loadEmbedded, type Child, type Context, type LocalInstallation, type Server } from '#libs/embedded';
 import { eventually } from './eventually';
+import { sql } from './stores';
 import { tempFolder } from './temp-folder';
 
 const GRACE_MS = 30_000;
@@ -19,8 +19,8 @@ interface Controls {
 
 export interface TestPostgres extends Controls {
   url: string;
-  /** Gives the URL of a new, empty database. */
-  createDatabase(): Promise<string>;
+  /** Gives the URL of a new database: an empty one, or a copy of the one at `copyOf`, which nobody may be using. */
+  createDatabase(copyOf?: string): Promise<string>;
 }
 
 export interface TestNats extends Controls {
@@ -41,11 +41,10 @@ export async function startPostgres(): Promise<TestPostgres> {
   const url = databaseUrl({ ...folder.stored, postgres_port: port });
   let databases = 0;
 
-  const createDatabase = async (): Promise<string> => {
+  const createDatabase = async (copyOf?: string): Promise<string> => {
     const name = `test_${++databases}`;
-    const client = new Client(url);
-    await client.connect();
-    await client.query(`CREATE DATABASE ${name}`).finally(() => client.end());
+    const template = copyOf === undefined ? 'template1' : new URL(copyOf).pathname.slice(1);
+    await sql(url, `create database ${name} template ${template}`);
     return Object.assign(new URL(url), { pathname: name }).href;
   };
   return { url, createDatabase, ...controls };

@@ -1,0 +1,133 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { eventually, report, startReceiver, startUp } from '#libs/testing';
+
+const STATE_ERROR = report({ error: { class: 'state', symptom: 'duplicate rows in ledger_out,\n42 staged' } });
+let up;
+let client;
+let pager;
+let chat;
+
+beforeAll(async () => {
+  [up, pager, chat] = await Promise.all([startUp(), startReceiver(), startReceiver()]);
+  client = up.client;
+  const webhook = ({ url, secret }) => ({ type: 'webhook', url, secret });
+  await client.save({
+    owner_email: 'ops@example.org',
+    public_url: 'https://midwatch.example.org',
+    channels: { pager: webhook(pager), chat: webhook(chat) },
+  });
+});
+afterAll(() => Promise.all([up?.stop(), pager?.stop(), chat?.stop()]));
+
+const save = (runbook) => client.save({ ...runbook, alerts: { page: 'pager', log: 'chat', ...runbook.alerts } });
+const about = (receiver, runner) =>
+  receiver.deliveries.map(({ body }) => body).filter(({ text }) => text.includes(`AGENT ${runner}\n`));
+const kinds = (receiver, runner) => about(receiver, runner).map(({ kind }) => kind);
+const receives = (receiver, runner, expected) => eventually(() => expect(kinds(receiver, runner)).toEqual(expected));
+const incidentsOf = async (runner) => (await client.incidents()).filter(({ subject }) => subject === runner);
+const judged = ({ runner, run_id }) =>
+  eventually(async () => {
+    const [incident] = await incidentsOf(runner);
+    expect(incident.run_id).toBe(run_id);
+    return incident;
+  });
+
+/** A cron whose one slot of the day is some seconds from now. It is saved again if that slot was too near. */
+function saveDaily(runbook) {
+  return eventually(async () => {
+    const slot = new Date(Date.now() + 3000);
+    await save({ ...runbook, schedule: `${slot.getUTCSeconds()} ${slot.getUTCMinutes()} ${slot.getUTCHours()} * * *` });
+    const { next_slot } = await client.runner(runbook.runner);
+    if (Date.parse(next_slot) > slot.getTime()) expect(await client.history(runbook.runner)).toHaveLength(1);
+  });
+}
+
+it.concurrent('pages once for a state error, signed and in the format for a phone, until a run succeeds', async () => {
+  await save({ runner: 'ledger-sync', entrypoint: `[ -e broken ] || exit 0; ${STATE_ERROR}` });
+  const good = await client.finish('ledger-sync');
+  writeFileSync(join(client.dir, 'broken'), '');
+  const bad = await client.finish('ledger-sync');
+  expect(bad).toMatchObject({ status: 'failed', failure_class: 'state' });
+
+  await receives(pager, 'ledger-sync', ['page']);
+  expect(about(pager, 'ledger-sync')[0]).toEqual({
+    kind: 'page',
+    text: [
+      'AGENT ledger-sync',
+      'CLASS state',
+      `RUN   ${bad.run_id} (last good: ${good.ended_at.slice(11, 16)})`,
+      'SYMPT duplicate rows in ledger_out, 42 staged',
+      `FIRST midwatch logs ${bad.run_id}`,
+      `LOG   https://midwatch.example.org/runs/${bad.run_id}`,
+    ].join('\n'),
+    incident: { ...(await judged(bad)), subject: 'ledger-sync', class: 'state', status: 'open', paged: true },
+  });
+
+  await judged(await client.finish('ledger-sync'));
+  await save({ runner: 'ledger-sync', entrypoint: 'true' });
+  await client.finish('ledger-sync');
+  await receives(pager, 'ledger-sync', ['page', 'resolved']);
+  expect(await incidentsOf('ledger-sync')).toMatchObject([{ status: 'resolved' }]);
+  expect([pager.refused, about(chat, 'ledger-sync')]).toEqual([[], []]);
+});
+
+it.concurrent.each([
+  ['unknown', { entrypoint: 'exit 1' }],
+  ['unknown', { entrypoint: 'sleep 100', max_runtime_seconds: 1, runner: 'daily-slow' }],
+  ['model', { entrypoint: report({ error: { class: 'model', symptom: 'overloaded' } }) }],
+])('pages for a scheduled run of class %s whose next slot is far off (%#)', async (failureClass, runbook) => {
+  const { runner = `daily-${failureClass}` } = runbook;
+  await saveDaily({ runner, ...runbook });
+  await receives(pager, runner, ['page']);
+  expect(about(pager, runner)[0].incident.class).toBe(failureClass);
+  expect(about(chat, runner)).toEqual([]);
+});
+
+it.concurrent.each([
+  ['nobody is waiting', { runner: 'unhurried', time_bounded: false }],
+  ['the next slot is inside page_within', { runner: 'patient', alerts: { page_within: '25h' } }],
+])('only logs a failed scheduled run when %s', async (_, runbook) => {
+  await saveDaily({ entrypoint: 'exit 1', ...runbook });
+  await receives(chat, runbook.runner, ['log']);
+  expect(await incidentsOf(runbook.runner)).toMatchObject([{ paged: false }]);
+});
+
+it.concurrent('logs the first failure of a frequent runner, and pages once, at the third in a row', async () => {
+  await save({ runner: 'frequent', entrypoint: 'exit 1', schedule: '@every 1s' });
+  await client.hasRuns('frequent', 4, ({ status }) => status === 'failed');
+  const failed = (await client.settle('frequent')).filter(({ status }) => status === 'failed');
+  await judged(failed.at(-1));
+  await receives(chat, 'frequent', ['log']);
+  await receives(pager, 'frequent', ['page']);
+  expect(about(chat, 'frequent')[0].incident.run_id).toBe(failed[0].run_id);
+  expect(about(pager, 'frequent')[0].incident.run_id).toBe(failed[2].run_id);
+  expect(await incidentsOf('frequent')).toHaveLength(1);
+});
+
+it.concurrent('counts failures in a row anew after a success', async () => {
+  await save({ runner: 'flaky', entrypoint: 'grep -q fine "$MIDWATCH_CONTEXT"', alerts: { stopped_after: 2 } });
+  await client.finish('flaky');
+  await client.finish('flaky', 'fine');
+  expect(await judged(await client.finish('flaky'))).toMatchObject({ paged: false });
+  expect(await judged(await client.finish('flaky'))).toMatchObject({ paged: true });
+});
+
+it.concurrent.each([
+  ['no channel', { runner: 'unrouted' }, 'only the local outbox'],
+  ['a channel that is not defined', { runner: 'misrouted', alerts: { page: 'nobody' } }, '"nobody"'],
+])("keeps a page in the owner's outbox when its runbook names %s", async (_, runbook, warning) => {
+  const { warnings } = await client.save({ entrypoint: STATE_ERROR, ...runbook });
+  expect(warnings.join('\n')).toContain(warning);
+  await client.start(runbook.runner);
+  await eventually(async () => {
+    const captured = (await client.outbox()).filter(({ incident }) => incident.subject === runbook.runner);
+    expect(captured).toMatchObject([{ kind: 'page', to: 'ops@example.org' }]);
+  });
+});
+
+it.concurrent('pages the channel that `owner` names', async () => {
+  await client.save({ runner: 'owned', entrypoint: STATE_ERROR, owner: 'pager' });
+  await client.start('owned');
+  await receives(pager, 'owned', ['page']);
+});

@@ -1,0 +1,185 @@
+import {
+  HOLD,
+  connectNats,
+  eventually,
+  feedMatchesLog,
+  healthBecomes,
+  report,
+  sql,
+  startReceiver,
+  startUp,
+  withSession,
+} from '#libs/testing';
+
+let up;
+let client;
+let pager;
+
+const query = (text) => sql(up.databaseUrl, text);
+const answers = () => Promise.all([client.runs(), client.runners(), client.incidents(), client.outbox()]);
+const effects = async () => [client.lines('executed'), pager.deliveries.length, (await client.events({}, 1))[0].id];
+const tamperWithRuns = () =>
+  query(`update read_models.runs set body = (body::jsonb || '{"summary": "forged"}')::json where subject = 'job'`);
+
+/** The names of what `replay --verify` finds to differ. */
+async function differing() {
+  const { code, json, stderr } = await up.cli('replay', '--verify', '--json');
+  expect({ json, stderr }).toMatchObject({ json: expect.anything() });
+  const names = json.rebuilt.filter(({ differences }) => differences > 0).map(({ name }) => name);
+  expect(code).toBe(names.length > 0 ? 1 : 0);
+  return names;
+}
+
+async function replay(...args) {
+  expect(await up.cli('replay', ...args)).toMatchObject({ code: 0, stderr: '' });
+}
+
+beforeAll(async () => {
+  [up, pager] = await Promise.all([startUp(), startReceiver()]);
+  client = up.client;
+  const broken = report({ error: { class: 'state', symptom: 'drift' } }, { dead_letter: { item: 1, reason: 'odd' } });
+  await client.save(
+    { channels: { pager: { type: 'webhook', url: pager.url, secret: pager.secret } } },
+    { runner: 'job', entrypoint: `echo "$MIDWATCH_RUN_ID" >> executed; ${report({ produced: 2 })}` },
+    { runner: 'broken', entrypoint: broken, alerts: { page: 'pager' } },
+    { runner: 'held', entrypoint: HOLD },
+    { runner: 'busy', builtin: 'noop', overlap: 'allow' },
+    { runner: 'in-line', builtin: 'noop' },
+    { runner: 'yearly', builtin: 'noop', schedule: '0 0 29 2 *' },
+  );
+  const [running, waiting] = [await client.start('held'), await client.start('held')];
+  await client.held(running);
+  await client.cancel(waiting);
+  client.release(running);
+  await Promise.all([client.ended(running), client.finish('job'), client.finish('job'), client.finish('broken')]);
+  await eventually(async () => expect(await client.log({ type: 'notice.settled,notice.captured' })).toHaveLength(2));
+});
+afterAll(() => Promise.all([up?.stop(), pager?.stop()]));
+
+it('finds no difference, and a rebuild runs no job, sends no notice and appends nothing', async () => {
+  const before = [await answers(), await effects()];
+  expect(await differing()).toEqual([]);
+  await replay();
+  expect([await answers(), await effects()]).toEqual(before);
+});
+
+it('finds changed, missing and spare rows, leaves them under --verify, and mends them', async () => {
+  const before = await answers();
+  await tamperWithRuns();
+  await query('delete from read_models.incidents');
+  await query(`insert into read_models.outbox select 'spare', subject, position, body from read_models.outbox`);
+  const tampered = await answers();
+  expect((await differing()).sort()).toEqual(['incidents', 'outbox', 'runs']);
+  expect(await answers()).toEqual(tampered);
+
+  await replay('runs');
+  expect((await differing()).sort()).toEqual(['incidents', 'outbox']);
+  await replay();
+  expect(await answers()).toEqual(before);
+});
+
+it('finds changed, missing and spare snapshots, and mends them without lowering a generation', async () => {
+  await query(`update streams set snapshot = (snapshot::jsonb || '{"status": "absent"}')::json, generation = generation + 5000
+               where name = 'runner/job';
+               delete from streams where name = 'revision/job/1';
+               insert into streams select 'runner/ghost', 1, 1, null, snapshot from streams where name = 'runner/busy'`);
+  await expect(client.start('job')).rejects.toThrow('no runner named');
+  expect(await differing()).toEqual(['snapshots']);
+
+  await replay();
+  expect(await differing()).toEqual([]);
+  expect(await query(`select 1 from streams where name = 'runner/job' and generation > 5000`)).toHaveLength(1);
+  expect(await client.finish('job')).toMatchObject({ status: 'succeeded' });
+  await expect(client.start('ghost')).rejects.toThrow('no runner named');
+});
+
+it('brings back the same answers after the read models are dropped, while runs go on', async () => {
+  const [runs, , ...rest] = await answers();
+  await query('drop schema read_models cascade');
+  await expect(client.runs()).rejects.toThrow('midwatch replay');
+  const runId = await client.start('job');
+  await eventually(() => expect(client.lines('executed')).toContain(runId));
+  await healthBecomes(up, 503);
+  await expect(client.runs()).rejects.toThrow('midwatch replay');
+
+  await replay();
+  const meanwhile = await client.reaches(runId, 'succeeded');
+  expect(await answers()).toEqual([[meanwhile, ...runs], expect.anything(), ...rest]);
+  await healthBecomes(up, 200);
+});
+
+it('holds up no reader while it waits to swap, refuses a second one, and changes nothing if interrupted', async () => {
+  await tamperWithRuns();
+  await query(`update streams set due_at = due_at + interval '1 day' where name = 'runner/yearly'`);
+  const locks = (condition) => query(`select 1 from pg_locks where ${condition}`);
+
+  // A long report that someone is running keeps the replay from swapping.
+  await withSession(up.databaseUrl, async (session) => {
+    await session.query('begin; select from read_models.runs');
+    const interruption = new AbortController();
+    const request = { method: 'POST', headers: { authorization: `Bearer ${up.token}` }, signal: interruption.signal };
+    const reply = await fetch(`${up.url}/api/v1/replay`, request);
+    await eventually(async () => expect(await locks(`mode = 'AccessExclusiveLock' and not granted`)).toHaveLength(1));
+
+    expect(await client.finish('busy')).toMatchObject({ status: 'succeeded' });
+    expect(await up.cli('replay')).toMatchObject({ code: 1, stderr: expect.stringContaining('Another replay') });
+    expect(reply.status).toBe(200);
+    interruption.abort();
+    await eventually(async () =>
+      expect(await query(`select 1 from pg_namespace where nspname = 'replay'`)).toEqual([]),
+    );
+  });
+
+  expect(await eventually(differing)).toEqual(['runs', 'snapshots']);
+  await replay();
+});
+
+it('republishes the log with --stream, and repeats no run or notice', async () => {
+  const connection = await connectNats(up.feed);
+  const created = async () => (await (await connection.jetstreamManager()).streams.info('MIDWATCH_EVENTS')).created;
+  const [executed, deliveries, head] = await effects();
+  const before = await created();
+  await replay('--stream');
+  expect(await created()).not.toBe(before);
+  await connection.close();
+  await feedMatchesLog(up.natsUrl, client);
+  expect(await effects()).toEqual([executed, deliveries, head]);
+
+  // Whatever had been repeated would come before these.
+  await client.resolve((await client.incidents())[0].incident_id);
+  const { run_id } = await client.finish('job');
+  await eventually(() => expect(pager.deliveries.map(({ body }) => body.kind)).toEqual(['page', 'resolved']));
+  expect(client.lines('executed')).toEqual([...executed, run_id]);
+});
+
+it.each(["update events set subject = 'x'", 'delete from events', 'truncate events'])(
+  'the database refuses: %s',
+  async (statement) => {
+    await expect(query(statement)).rejects.toThrow('append-only');
+  },
+);
+
+it('verifies and rebuilds during live traffic, and no read fails meanwhile', async () => {
+  let replaying = true;
+  const traffic = async (runner_id) => {
+    let count = 0;
+    for (; replaying; count += 10) await client.run((await client.trigger(Array(10).fill({ runner_id })))[9].run_id);
+    return count;
+  };
+  const replays = async () => {
+    expect(await differing()).toEqual([]);
+    await query(
+      `update streams set snapshot = (snapshot::jsonb || '{"timezone": "CET"}')::json where name = 'runner/busy'`,
+    );
+    await replay();
+    expect(await differing()).toEqual([]);
+  };
+  const [count] = await Promise.all([
+    traffic('in-line'),
+    traffic('busy'),
+    replays().finally(() => (replaying = false)),
+  ]);
+  const runs = await client.settle('in-line');
+  expect(runs.map(({ status }) => status)).toEqual(Array(count).fill('succeeded'));
+  expect(await differing()).toEqual([]);
+});
