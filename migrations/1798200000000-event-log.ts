@@ -109,7 +109,9 @@ export class EventLog1798200000000 implements MigrationInterface {
           delete from leases l using w where l.stream = w.name and w.lease = 0
         )
         insert into leases (stream, attempt, expires_at)
-        select name, lease, clock_timestamp() + lease_ms * interval '1 ms' from w where lease > 0;
+        select name, lease, clock_timestamp() + lease_ms * interval '1 ms' from w where lease > 0
+        on conflict (stream) do update
+          set attempt = excluded.attempt, expires_at = excluded.expires_at, expired = false, progress = null;
 
         perform pg_notify('midwatch_events', '');
         return moved;

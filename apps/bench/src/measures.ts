@@ -19,6 +19,8 @@ export interface Measure {
 
 const ALLOW = 'Midwatch, overlap: allow';
 const QUEUE = 'Midwatch, overlap: queue';
+const DBOS = 'DBOS, a workflow of one step';
+const DBOS_EMPTY = 'DBOS, a workflow with no step';
 const GRAPHILE = 'Graphile Worker, 24 concurrent';
 const GRAPHILE_BATCHED = 'Graphile Worker, localQueue 500';
 const PG_BOSS = 'pg-boss, batched';
@@ -30,16 +32,18 @@ export const MEASURES: Measure[] = [
     contenders: {
       [ALLOW]: (midwatch) => midwatch.runsPerSecond('allow', 20_000),
       [QUEUE]: (midwatch) => midwatch.runsPerSecond('queue', 20_000),
-      DBOS: peer('dbos', 2000),
+      [DBOS]: peer('dbos', 1500),
+      [DBOS_EMPTY]: peer('dbosEmpty', 2000),
       [GRAPHILE]: peer('graphile', 10_000),
       [GRAPHILE_BATCHED]: peer('graphileBatched', 20_000),
       [PG_BOSS]: peer('pgBoss', 20_000),
     },
     comparisons: [
       ...[ALLOW, QUEUE].flatMap((ours) => [
-        { ours, theirs: 'DBOS', goal: 15 },
+        { ours, theirs: DBOS, goal: 15 },
         { ours, theirs: GRAPHILE, goal: 3 },
       ]),
+      { ours: ALLOW, theirs: DBOS_EMPTY },
       { ours: ALLOW, theirs: GRAPHILE_BATCHED },
       { ours: ALLOW, theirs: PG_BOSS },
     ],

@@ -16,7 +16,7 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly drainMs = wholeNumberVariable('MIDWATCH_DRAIN_TIMEOUT_MS', 60_000, 0, 86_400_000);
   private readonly capacity: Record<Lane, number> = {
     command: wholeNumberVariable('MIDWATCH_CONCURRENCY', 64, 1, 10_000),
-    builtin: 2000,
+    builtin: 1500,
   };
   private consuming: Loop[] = [];
 
@@ -31,8 +31,9 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
   onApplicationBootstrap(): void {
     this.consuming = this.installation.pools.flatMap((pool) =>
       (['command', 'builtin'] as const).map((lane) => {
-        const take = (runId: string, claimed: () => void): Promise<void> => this.attempts.take(runId, claimed);
-        const consumer = new WorkConsumer(this.broker, { pool, lane }, this.capacity[lane], take);
+        const consumer = new WorkConsumer(this.broker, { pool, lane }, this.capacity[lane], (runId, taker) =>
+          this.attempts.take(runId, taker),
+        );
         return this.loops.start(`${lane}s of pool ${pool}`, (stopping) => consumer.consume(stopping));
       }),
     );
@@ -40,6 +41,11 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
 
   async onModuleDestroy(): Promise<void> {
     await Promise.all(this.consuming.map((loop) => loop.stop()));
+    const { count } = this.attempts;
+    if (count > 0) {
+      const runs = `${count} ${count === 1 ? 'run' : 'runs'}`;
+      this.installation.logger.info(`Taking no more runs, and giving the ${runs} under way up to ${this.drainMs} ms.`);
+    }
     const patience = delay(this.drainMs, undefined, { signal: this.installation.hurry.signal }).catch(() => undefined);
     await Promise.race([this.attempts.allEnded(), patience]);
     this.leases.killAll();

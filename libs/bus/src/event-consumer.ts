@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { AckPolicy, DeliverPolicy, type Consumer, type JsMsg } from 'nats';
 import { EVENTS_STREAM, consumerName, type LoggedEvent, type ServiceName } from '#libs/contracts';
-import { Leadership, cursorOf, headOf, parseEvent, type Database, type LogTail } from '#libs/event-log';
+import { Leadership, headOf, parseEvent, type Database, type LogTail } from '#libs/event-log';
 import { Wakeup } from '#libs/platform';
 import { ifThere, type Broker, type Link } from './broker';
 import { FEED_SUBJECT, agreesWithLog, findFeed } from './feed';
@@ -25,6 +25,8 @@ export interface Batch {
 
 export interface Subscriber {
   service: ServiceName;
+  /** The position through which it has handled the log. */
+  cursor(): Promise<number>;
   wants(type: string): boolean;
   /** Handles a batch and moves the service's cursor. If it throws, the batch comes again. */
   handle(batch: Batch): Promise<void>;
@@ -54,7 +56,7 @@ export class EventConsumer {
     const deposed = await this.leadership.acquire();
     if (!deposed) return STANDBY_MS;
     const ending = [stopping, deposed];
-    this.position = await cursorOf(this.database, this.subscriber.service);
+    this.position = await this.subscriber.cursor();
     await this.readLog(ending);
 
     const link = await this.broker.link();

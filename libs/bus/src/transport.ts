@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { Server, type CustomTransportStrategy, type MessageHandler } from '@nestjs/microservices';
 import { isObservable, lastValueFrom } from 'rxjs';
 import { messageOf, type LoggedEvent, type ServiceName } from '#libs/contracts';
-import { Outage, advanceCursor, type Database, type LogTail } from '#libs/event-log';
+import { Outage, advanceCursor, cursorOf, type Database, type LogTail } from '#libs/event-log';
 import type { Loop, Loops } from '#libs/platform';
 import type { Broker } from './broker';
 import { EventConsumer, type Batch } from './event-consumer';
@@ -10,6 +10,7 @@ import { EventConsumer, type Batch } from './event-consumer';
 /** The pattern of a handler that takes each `Batch` whole, and commits the service's cursor with its own work. */
 export const EVERY_BATCH = '*';
 
+const CURSOR_MS = 100;
 const RETRY_DELAYS_MS = [50, 500];
 
 export interface TransportOptions {
@@ -29,6 +30,8 @@ export interface TransportOptions {
 export class JetStreamTransport extends Server implements CustomTransportStrategy {
   private consumer: EventConsumer | undefined;
   private loop: Loop | undefined;
+  private handled = 0;
+  private cursorTimer: NodeJS.Timeout | undefined;
 
   constructor(private readonly options: TransportOptions) {
     super();
@@ -39,6 +42,7 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
     const whole = this.messageHandlers.get(EVERY_BATCH);
     const consumer = (this.consumer = new EventConsumer(database, tail, broker, {
       service,
+      cursor: () => this.flushCursor().then(() => cursorOf(database, service)),
       wants: (type) => whole !== undefined || this.messageHandlers.has(type),
       handle: (batch) => (whole ? call(whole, batch) : this.handleEach(batch)),
     }));
@@ -48,6 +52,7 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
 
   async close(): Promise<void> {
     await this.loop?.stop();
+    await this.flushCursor();
     this.consumer?.close();
   }
 
@@ -64,7 +69,20 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
     for (const [index, outcome] of outcomes.entries()) {
       if (outcome.status === 'rejected') await this.retry(events[index] as LoggedEvent, outcome.reason);
     }
-    await advanceCursor(this.options.database, this.options.service, through);
+    this.saveCursor(through);
+  }
+
+  /** Not for every batch: a cursor that is behind only repeats events, and a repeat appends nothing. */
+  private saveCursor(position: number): void {
+    this.handled = position;
+    this.cursorTimer ??= setTimeout(() => void this.flushCursor(), CURSOR_MS);
+  }
+
+  private async flushCursor(): Promise<void> {
+    if (!this.cursorTimer) return;
+    clearTimeout(this.cursorTimer);
+    this.cursorTimer = undefined;
+    await advanceCursor(this.options.database, this.options.service, this.handled).catch(() => undefined);
   }
 
   private async retry(event: LoggedEvent, error: unknown, tries = 0): Promise<void> {

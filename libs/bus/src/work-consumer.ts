@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { AckPolicy, nanos, type Consumer, type JsMsg } from 'nats';
 import { WORK_STREAM, consumerName, type Placement } from '#libs/contracts';
 import { Wakeup } from '#libs/platform';
@@ -9,8 +10,19 @@ const ACK_WAIT_MS = 5000;
 const PULL_MS = 5000;
 const NO_STREAM_MS = 200;
 
-/** Runs a run, and calls `claimed` once the log has settled who has it. It never rejects. */
-export type TakeRun = (runId: string, claimed: () => void) => Promise<void>;
+/** When it is full, it lets this much time pass, so that one pull refills several places. */
+const REFILL_MS = 20;
+
+export interface Taker {
+  placement: Placement;
+  /** Called once the log has settled who has the run. */
+  claimed(): void;
+  /** Whether one more run could be taken now without keeping another from its place. */
+  hasRoom(): boolean;
+}
+
+/** Runs a run. It never rejects. */
+export type TakeRun = (runId: string, taker: Taker) => Promise<void>;
 
 /** Takes the runs of one pool and lane, never more than it has room for. Every executor shares one durable consumer. */
 export class WorkConsumer {
@@ -41,13 +53,14 @@ export class WorkConsumer {
       while (!over()) {
         if (this.busy >= this.capacity) {
           await this.freed.sleep(PULL_MS);
+          await delay(REFILL_MS);
           continue;
         }
         const max_messages = Math.ceil((this.capacity - this.busy) / RUNS_PER_MESSAGE[this.placement.lane]);
         const messages = await consumer.fetch({ max_messages, expires: PULL_MS });
         endPull = () => messages.stop();
         if (over()) end();
-        for await (const message of messages) void this.work(message, link);
+        for await (const message of messages) this.work(message, link, stopping);
         // A consumer that has gone does not always say so.
         if (messages.getReceived() === 0 && !over()) await consumer.info();
       }
@@ -71,15 +84,21 @@ export class WorkConsumer {
     return (await ifThere(manager.consumers.add(WORK_STREAM, config))) && jetstream.consumers.get(WORK_STREAM, name);
   }
 
-  private async work(message: JsMsg, { connection }: Link): Promise<void> {
+  private work(message: JsMsg, { connection }: Link, stopping: AbortSignal): void {
     const runIds = message.string().split('\n');
     let unclaimed = runIds.length;
-    const claimed = (): void => {
-      if (--unclaimed === 0 && !connection.isClosed()) message.ack();
+    const taker: Taker = {
+      placement: this.placement,
+      claimed() {
+        if (--unclaimed === 0 && !connection.isClosed()) message.ack();
+      },
+      hasRoom: () => this.busy < this.capacity && !stopping.aborted,
+    };
+    const free = (): void => {
+      this.busy -= 1;
+      this.freed.wake();
     };
     this.busy += runIds.length;
-    await Promise.all(runIds.map((runId) => this.take(runId, claimed)));
-    this.busy -= runIds.length;
-    this.freed.wake();
+    for (const runId of runIds) void this.take(runId, taker).then(free);
   }
 }

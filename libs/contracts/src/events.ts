@@ -31,11 +31,6 @@ interface Admission extends OfRun {
   by?: string;
 }
 
-interface OfTurn {
-  /** Whether the run took part in its runner's overlap rule. */
-  takes_turn: boolean;
-}
-
 interface OfIncident {
   incident: Incident;
 }
@@ -64,12 +59,12 @@ export interface EventData {
   'runner.paused': ByPerson & { runner: string };
   'runner.resumed': ByPerson & { runner: string; next_slot: string | null };
   'runner.completed': OfRun &
-    OfTurn &
     AttemptResult & { revision: number; attempt: number; trigger: Trigger; slot: string | null };
 
   'run.queued': Admission &
-    Placement &
-    OfTurn & {
+    Placement & {
+      /** Whether it is in its runner's line, where runs do not overlap. */
+      takes_turn: boolean;
       input?: unknown;
       /** Set while it must wait its turn: the run before it in line. */
       behind?: string;
@@ -79,15 +74,20 @@ export interface EventData {
     /** Set when this one record stands for every slot from `slot` up to, and not including, this time. */
     until?: string;
   };
-  'run.released': OfRun &
-    Placement & {
-      /** The run after it in line. */
-      next: string | null;
-    };
-  'run.started': OfRun & { attempt: number; executor: string; prompt_version: string };
+  'run.released': OfRun & Placement;
+  'run.started': OfRun & {
+    attempt: number;
+    executor: string;
+    prompt_version: string;
+  };
   'run.requeued': OfRun & Placement & AttemptResult & { attempt: number };
   'run.cancel_requested': OfRun & { reason: string };
-  'run.cancelled': OfRun & OfTurn & { reason: string };
+  'run.cancelled': OfRun & {
+    reason: string;
+    /** For a run that was waiting its turn: the runs before and after it, which close the gap. */
+    behind?: string;
+    next?: string;
+  };
   'attempt.outlived': OfRun & AttemptResult & { attempt: number };
 
   'dead_letter.recorded': { dead_letter_id: string; reason: string } & (

@@ -26,7 +26,7 @@ export class EventLog {
   private waiting: Pending[] = [];
   private committing = false;
   private trip = 0;
-  private readonly cache = new SnapshotCache();
+  private cache = new SnapshotCache();
 
   constructor(
     private readonly sql: Sql,
@@ -112,6 +112,8 @@ export class EventLog {
 
   private fail(members: Pending[], error: unknown): void {
     if (error instanceof Outage) {
+      // The database may come back restored, with other states under the same generations.
+      this.cache = new SnapshotCache();
       // Those behind fail too: none may overtake a command that its sender will repeat.
       for (const pending of members.concat(this.waiting.splice(0))) pending.reject(error);
     } else if (members.length === 1) {

@@ -1,8 +1,11 @@
-import { LIMITS, type EventData, type NewEvent, type Overlap, type Read } from '#libs/contracts';
+import { type EventData, type NewEvent, type Overlap, type Read } from '#libs/contracts';
 import { stopRun } from './cancel';
-import { waitingRuns } from './line';
-import { isOpen, runStream } from './run';
+import { hasRoomFor, lastInLine } from './line';
+import { isOpen, runStream, type RunState } from './run';
 import type { RunnerState } from './runner';
+
+/** Each waiting run takes a round trip to find. Of a longer line, a new run replaces only the last so many. */
+const MOST_REPLACED = 200;
 
 /** A run that asks to be admitted. */
 export type Candidate = Pick<
@@ -12,23 +15,29 @@ export type Candidate = Pick<
 
 /** Applies an overlap rule to a new run. */
 export function admit(read: Read, runner: RunnerState, candidate: Candidate, overlap: Overlap): NewEvent[] {
-  const { holder, last, waiting } = runner.line;
   if (overlap === 'allow') return [queued(runner, candidate, false)];
-  if (holder === null) return [queued(runner, candidate, true)];
-  if (overlap === 'skip') return [skipped(runner, candidate, `overlap: ${holder} had not ended`)];
-  if (overlap === 'replace') return replace(read, runner, candidate, holder);
-  if (waiting >= LIMITS.waitingRunsPerRunner)
-    return [skipped(runner, candidate, `${waiting} runs were waiting already`)];
-  return [queued(runner, candidate, true, last ?? holder)];
+  const last = lastInLine(read, runner.line);
+  if (last === undefined) return [queued(runner, candidate, true)];
+  if (overlap === 'skip') return [skipped(runner, candidate, `overlap: ${last} had not ended`)];
+  if (overlap === 'replace') return replace(read, runner, candidate, last);
+  if (!hasRoomFor(read, runner.line, 1)) return [skipped(runner, candidate, 'too many runs were waiting already')];
+  return [queued(runner, candidate, true, last)];
 }
 
-function replace(read: Read, runner: RunnerState, candidate: Candidate, holderId: string): NewEvent[] {
+/** Cancels the line from its end to its head. */
+function replace(read: Read, runner: RunnerState, candidate: Candidate, last: string): NewEvent[] {
   const reason = `replaced by ${candidate.run_id}`;
-  const events = [...waitingRuns(read, runner.line)].flatMap(([id, run]) => stopRun(id, run, reason));
-  const holder = read(runStream, holderId);
-  if (isOpen(holder)) events.push(...stopRun(holderId, holder, reason));
-  // A process takes time to die, and the new run must not start beside it.
-  return [...events, queued(runner, candidate, true, holder.phase === 'running' ? holderId : undefined)];
+  const events: NewEvent[] = [];
+  let behind: string | undefined = last;
+  while (behind !== undefined && events.length < MOST_REPLACED) {
+    const run: RunState = read(runStream, behind);
+    if (!isOpen(run)) break;
+    events.push(...stopRun(behind, { ...run, next: undefined }, reason));
+    // A process takes time to die, and the new run must not start beside it.
+    if (run.phase === 'running') break;
+    behind = run.phase === 'waiting' ? run.behind : undefined;
+  }
+  return [...events, queued(runner, candidate, true, behind)];
 }
 
 // The spread comes last: V8 takes forty times as long to add keys after one.

@@ -17,6 +17,8 @@ export interface EndAttempt {
   attempt: number;
   result: AttemptResult;
   deadItems?: DeadItem[];
+  /** The executor's offer to start this run, if the turn passes to it. That saves it the trip through the broker. */
+  successor?: StartAttempt;
 }
 
 export interface LoseAttempt {
@@ -35,13 +37,27 @@ export function startAttempt(read: Read, { run_id, executor, prompt_version }: S
 }
 
 /** An executor's result. The attempt's number fences it: one that was declared lost leaves evidence and no more. */
-export function endAttempt(read: Read, { run_id, attempt, result, deadItems = [] }: EndAttempt): NewEvent[] {
+export function endAttempt(read: Read, { run_id, attempt, result, deadItems = [], successor }: EndAttempt): NewEvent[] {
   const run = read(runStream, run_id);
   if (run.phase === 'running' && run.attempt === attempt) {
-    return [...deadItems.map((item, index) => deadLetter(run_id, run, item, index)), ...end(read, run_id, run, result)];
+    return [
+      ...deadItems.map((item, index) => deadLetter(run_id, run, item, index)),
+      ...end(read, run_id, run, result).map((event) => handOver(event, successor)),
+    ];
   }
   if (run.phase === 'absent' || result.status === 'lost' || !run.lost?.includes(attempt)) return [];
   return [{ type: 'attempt.outlived', subject: run.runner, data: { run_id, runner: run.runner, attempt, ...result } }];
+}
+
+function handOver(event: NewEvent, successor: StartAttempt | undefined): NewEvent {
+  if (event.type !== 'run.released' || event.data.run_id !== successor?.run_id) return event;
+  const { subject, traceparent, data } = event;
+  return {
+    type: 'run.started',
+    subject,
+    traceparent,
+    data: { runner: data.runner, attempt: 1, ...successor },
+  };
 }
 
 export function loseAttempt(read: Read, { run_id, attempt, progress }: LoseAttempt): NewEvent[] {
@@ -64,7 +80,7 @@ function end(read: Read, run_id: string, run: OpenRun, result: AttemptResult): N
   const cancelled = result.status === 'cancelled' && result.failure_class === null && run.cancel !== undefined;
   return [
     completion(run_id, run, cancelled ? { ...result, error: run.cancel ?? null } : result),
-    ...passTurn(read, run_id, run),
+    ...passTurn(read, run),
   ];
 }
 
@@ -74,8 +90,8 @@ function mayRunAgain(read: Read, run: OpenRun, result: AttemptResult): boolean {
 }
 
 export function completion(run_id: string, run: OpenRun, result: AttemptResult): NewEvent {
-  const { runner, revision, attempt, trigger, slot, takes_turn, traceparent } = run;
-  const data = { run_id, runner, revision, attempt, trigger, slot, takes_turn, ...result };
+  const { runner, revision, attempt, trigger, slot, traceparent } = run;
+  const data = { run_id, runner, revision, attempt, trigger, slot, ...result };
   return { type: 'runner.completed', subject: runner, traceparent, data };
 }
 

@@ -8,12 +8,12 @@ export function cancelRun(read: Read, { run_id, by }: { run_id: string; by: stri
   if (run.phase === 'absent') throw noSuchRun(run_id);
   if (run.phase === 'ended') throw new Refusal('conflict', `${run_id} has ended already.`);
   const events = stopRun(run_id, run, `cancelled by ${by}`);
-  return run.phase === 'running' ? events : [...events, ...passTurn(read, run_id, run)];
+  return run.phase === 'running' ? events : [...events, ...passTurn(read, run)];
 }
 
 /** Ends a run that no executor has, or asks the executor that has it. */
 export function stopRun(run_id: string, run: OpenRun, reason: string): NewEvent[] {
-  const { runner, takes_turn, traceparent } = run;
+  const { runner, traceparent } = run;
   if (run.phase === 'running') {
     if (run.cancel !== undefined) return [];
     return [{ type: 'run.cancel_requested', subject: runner, traceparent, data: { run_id, runner, reason } }];
@@ -28,5 +28,13 @@ export function stopRun(run_id: string, run: OpenRun, reason: string): NewEvent[
     } as const;
     return [completion(run_id, run, result)];
   }
-  return [{ type: 'run.cancelled', subject: runner, traceparent, data: { run_id, runner, takes_turn, reason } }];
+  const neighbours = run.phase === 'waiting' ? { behind: run.behind, next: run.next } : {};
+  return [
+    {
+      type: 'run.cancelled',
+      subject: runner,
+      traceparent,
+      data: { run_id, runner, reason, ...neighbours },
+    },
+  ];
 }

@@ -17,6 +17,7 @@ import {
   takeSlots,
   triggerRun,
 } from '.';
+import { lastInLine } from './line';
 
 const START = Date.parse('2027-03-01T12:00:00Z');
 const PERIODS = { '@every 2s': 2000, '@every 7s': 7000, '*/5 * * * * *': 5000 };
@@ -103,7 +104,12 @@ class World {
   trigger = () => this.log.when(triggerRun, { runner, run_id: `manual_${this.log.history.length}`, by });
   cancel = (index) => this.withOne(this.open(), index, ({ run_id }) => this.log.when(cancelRun, { run_id, by }));
   begin = ({ run_id }) => this.log.when(startAttempt, { run_id, executor: 'one', prompt_version: '1' });
-  finish = ({ run_id, attempt }) => this.log.when(endAttempt, { run_id, attempt, result: SUCCESS });
+  finish = ({ run_id, attempt, next }) => {
+    // Every other time, the executor offers to start the next in line itself.
+    const offers = next && this.log.history.length % 2 === 0;
+    const successor = offers ? { run_id: next, executor: 'one', prompt_version: '1' } : undefined;
+    return this.log.when(endAttempt, { run_id, attempt, result: SUCCESS, successor });
+  };
   start = (index) => this.withOne(this.open('ready'), index, this.begin);
   end = (index) => this.withOne(this.open('running'), index, this.finish);
   endLate = (index) => this.withOne(this.lost, index, this.finish);
@@ -167,7 +173,9 @@ it('gives the turn to the oldest open run and no other, in a snapshot of bounded
       const inLine = world.open().filter((run) => run.takes_turn);
       const state = world.log.read(runnerStream, runner);
       expect(ids(inLine.filter(({ phase }) => phase !== 'waiting'))).toEqual(ids(inLine.slice(0, 1)));
-      expect(state.line).toMatchObject({ holder: inLine[0]?.run_id ?? null, waiting: inLine.slice(1).length });
+      expect(lastInLine(world.log.read, state.line)).toBe(inLine.at(-1)?.run_id);
+      expect(inLine.map(({ next }) => next)).toEqual(inLine.map((_, index) => inLine[index + 1]?.run_id));
+      expect(inLine.slice(1).map(({ behind }) => behind)).toEqual(ids(inLine.slice(0, -1)));
       expect(JSON.stringify(state).length).toBeLessThan(450);
     },
   });

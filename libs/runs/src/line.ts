@@ -1,27 +1,22 @@
-import type { NewEvent, Read } from '#libs/contracts';
+import { LIMITS, type NewEvent, type Read } from '#libs/contracts';
 import { runStream, type OpenRun } from './run';
-import { runnerStream, type Line } from './runner';
+import type { Line } from './runner';
 
-/** The runs that wait in a line, in order. Cancelled ones are still linked, and are passed over. */
-export function* waitingRuns(read: Read, line: Line): Generator<[id: string, run: OpenRun]> {
-  let left = line.waiting;
-  for (let id = line.first ?? undefined; id !== undefined && left > 0;) {
-    const run = read(runStream, id);
-    if (run.phase === 'waiting') {
-      left -= 1;
-      yield [id, run];
-    }
-    id = run.next;
-  }
+/** The run that a new one would wait behind. One that is still absent was admitted by the decision under way. */
+export function lastInLine(read: Read, { last }: Line): string | undefined {
+  return last === null || read(runStream, last).phase === 'ended' ? undefined : last;
 }
 
-/** When a run ends, gives its turn to the next in line. */
-export function passTurn(read: Read, endedId: string, ended: OpenRun): NewEvent[] {
-  if (!ended.takes_turn) return [];
-  const { line } = read(runnerStream, ended.runner);
-  if (line.holder !== endedId) return [];
-  const [first] = waitingRuns(read, line);
-  if (!first) return [];
-  const [run_id, { runner, pool, lane, next = null, traceparent }] = first;
-  return [{ type: 'run.released', subject: runner, traceparent, data: { run_id, runner, pool, lane, next } }];
+/** Whether `count` more runs may join. At least the limit always may, and never twice as many. */
+export function hasRoomFor(read: Read, { mark, sinceMark }: Line, count: number): boolean {
+  return mark === null || sinceMark + count < LIMITS.waitingRunsPerRunner || read(runStream, mark).phase !== 'waiting';
+}
+
+/** When the run whose turn it is ends, gives the turn to the next in line. */
+export function passTurn(read: Read, { next: run_id, phase }: OpenRun): NewEvent[] {
+  if (run_id === undefined || phase === 'waiting') return [];
+  const next = read(runStream, run_id);
+  if (next.phase !== 'waiting') return [];
+  const { runner, pool, lane, traceparent } = next;
+  return [{ type: 'run.released', subject: runner, traceparent, data: { run_id, runner, pool, lane } }];
 }

@@ -2,8 +2,6 @@ import { NO_IDS, Refusal, type Fact, type Placement, type StreamKind, type Trigg
 
 /** What outlasts a run's end. */
 interface Lasting {
-  /** The run behind it in its runner's line. */
-  next?: string;
   /** The attempts that were declared lost, and whose own result has not come. */
   lost?: number[];
   request_hash?: string;
@@ -18,6 +16,9 @@ export interface OpenRun extends Lasting, Placement {
   trigger: Trigger;
   slot: string | null;
   takes_turn: boolean;
+  /** Its neighbours in its runner's line. */
+  behind?: string;
+  next?: string;
   traceparent: string;
   input?: unknown;
   /** How many attempts have started. */
@@ -42,10 +43,11 @@ function idsOf(event: Fact): readonly string[] {
     case 'run.started':
     case 'run.requeued':
     case 'run.cancel_requested':
-    case 'run.cancelled':
     case 'runner.completed':
     case 'attempt.outlived':
       return [event.data.run_id];
+    case 'run.cancelled':
+      return [event.data.run_id, event.data.behind, event.data.next].filter((id) => id !== undefined);
     default:
       return NO_IDS;
   }
@@ -54,7 +56,7 @@ function idsOf(event: Fact): readonly string[] {
 function evolve(run: RunState, event: Fact, id: string): RunState {
   switch (event.type) {
     case 'run.queued': {
-      if (id !== event.data.run_id) return changed(run, { next: event.data.run_id });
+      if (id !== event.data.run_id) return relinked(run, { next: event.data.run_id });
       const { runner, revision, trigger, slot, pool, lane, takes_turn, input, request_hash, behind } = event.data;
       const { time: since, traceparent } = event;
       const phase = behind === undefined ? 'ready' : 'waiting';
@@ -73,12 +75,15 @@ function evolve(run: RunState, event: Fact, id: string): RunState {
         input,
         request_hash,
         attempt,
+        behind,
       };
     }
     case 'run.skipped':
       return { phase: 'ended', runner: event.subject, request_hash: event.data.request_hash };
-    case 'run.cancelled':
-      return ended(run, event.subject, run.lost);
+    case 'run.cancelled': {
+      const { run_id, behind, next } = event.data;
+      return id === run_id ? ended(run, event.subject, run.lost) : relinked(run, id === behind ? { next } : { behind });
+    }
     case 'runner.completed':
       return ended(run, event.subject, event.data.status === 'lost' ? withLost(run, event.data.attempt) : run.lost);
     case 'attempt.outlived':
@@ -113,8 +118,12 @@ function changed<Run extends RunState>(run: Run, changes: Partial<Run>): Run {
   return Object.assign({}, run, changes);
 }
 
-function ended({ next, request_hash }: RunState, runner: string, lost: number[] | undefined): RunState {
-  return { phase: 'ended', runner, next, lost, request_hash };
+function relinked(run: RunState, links: Pick<OpenRun, 'behind' | 'next'>): RunState {
+  return isOpen(run) ? changed<OpenRun>(run, links) : run;
+}
+
+function ended({ request_hash }: RunState, runner: string, lost: number[] | undefined): RunState {
+  return { phase: 'ended', runner, lost, request_hash };
 }
 
 function withLost(run: RunState, attempt: number): number[] {
@@ -129,7 +138,7 @@ export const runStream: StreamKind<RunState> = {
   // The timer is what lets a sweep find the runs that the broker has lost.
   dueAt: (run) => (run.phase === 'ready' ? run.since : null),
   leasedAttempt: (run) => (run.phase === 'running' ? run.attempt : null),
-  isWorthCaching: (run) => run.phase === 'running' || (isOpen(run) && run.takes_turn),
+  isWorthCaching: (run) => run.phase === 'running' || (isOpen(run) && run.takes_turn && run.next === undefined),
 };
 
 export function noSuchRun(id: string): Refusal {

@@ -1,4 +1,5 @@
 import {
+  LIMITS,
   NAME,
   NO_IDS,
   Refusal,
@@ -12,15 +13,15 @@ import {
 } from '#libs/contracts';
 
 /**
- * The runs that must not overlap. Only its ends are here, and each run names the one behind it, so the snapshot stays
- * small however long the line gets.
+ * The runs that must not overlap. Each names its neighbours, and only the end of the line is here. So the snapshot
+ * stays small, and a run that ends never conflicts with one that is being admitted to a long line.
  */
 export interface Line {
-  /** The run whose turn it is. */
-  holder: string | null;
-  first: string | null;
+  /** The newest run. While it has not ended, the runner is busy. */
   last: string | null;
-  waiting: number;
+  /** A run that stands for the line's length: when it still waits after so many more have joined, the line is full. */
+  mark: string | null;
+  sinceMark: number;
 }
 
 /** What admission needs to know of a runner. */
@@ -38,7 +39,7 @@ export interface RunnerState extends Placement {
   line: Line;
 }
 
-const EMPTY_LINE: Line = { holder: null, first: null, last: null, waiting: 0 };
+const EMPTY_LINE: Line = { last: null, mark: null, sinceMark: 0 };
 
 const initial: RunnerState = {
   name: '',
@@ -61,16 +62,14 @@ function idsOf(event: Fact): readonly string[] {
     case 'runner.removed':
     case 'runner.paused':
     case 'runner.resumed':
-    case 'run.released':
       return [event.subject];
     case 'run.skipped':
       return event.data.slot === null ? NO_IDS : [event.subject];
     // Runs that may overlap stay out of this stream, so that they never conflict with each other.
     case 'run.queued':
       return event.data.takes_turn || event.data.slot !== null ? [event.subject] : NO_IDS;
-    case 'runner.completed':
     case 'run.cancelled':
-      return event.data.takes_turn ? [event.subject] : NO_IDS;
+      return event.data.behind !== undefined && event.data.next === undefined ? [event.subject] : NO_IDS;
     default:
       return NO_IDS;
   }
@@ -94,30 +93,20 @@ export function evolveRunner(state: RunnerState, event: NewEvent): RunnerState {
     case 'run.queued':
     case 'run.skipped': {
       const { slot, next_slot = null } = event.data;
-      const line = evolveLine(state.line, event);
+      const line =
+        event.type === 'run.queued' && event.data.takes_turn ? joined(state.line, event.data.run_id) : state.line;
       return slot === null ? { ...state, line } : { ...state, line, last_slot: slot, next_slot };
     }
+    case 'run.cancelled':
+      return { ...state, line: { ...state.line, last: event.data.behind ?? null } };
     default:
-      return { ...state, line: evolveLine(state.line, event) };
+      return state;
   }
 }
 
-function evolveLine(line: Line, event: NewEvent): Line {
-  switch (event.type) {
-    case 'run.queued': {
-      const { run_id, takes_turn, behind } = event.data;
-      if (!takes_turn) return line;
-      if (behind === undefined) return { holder: run_id, first: null, last: run_id, waiting: 0 };
-      return { ...line, first: line.waiting === 0 ? run_id : line.first, last: run_id, waiting: line.waiting + 1 };
-    }
-    case 'run.released':
-      return { ...line, holder: event.data.run_id, first: event.data.next, waiting: line.waiting - 1 };
-    case 'runner.completed':
-    case 'run.cancelled':
-      return line.holder === event.data.run_id ? { ...line, holder: null } : { ...line, waiting: line.waiting - 1 };
-    default:
-      return line;
-  }
+function joined({ mark, sinceMark }: Line, last: string): Line {
+  const moves = mark === null || sinceMark + 1 >= LIMITS.waitingRunsPerRunner;
+  return moves ? { last, mark: last, sinceMark: 0 } : { last, mark, sinceMark: sinceMark + 1 };
 }
 
 export const runnerStream: StreamKind<RunnerState> = {

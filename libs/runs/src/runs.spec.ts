@@ -133,10 +133,12 @@ describe('the waiting line', () => {
 
   it('refuses as a whole a batch that would overfill it', () => {
     const state = log.read(runnerStream, runner);
-    const nearlyFull = { ...state, line: { ...state.line, waiting: LIMITS.waitingRunsPerRunner - 1 } };
+    const nearlyFull = { ...state, line: { ...state.line, mark: 'b', sinceMark: LIMITS.waitingRunsPerRunner - 2 } };
     const read = (kind, id) => (kind === runnerStream ? nearlyFull : log.read(kind, id));
     expect(() => checkTriggers(read, [request('e')])).not.toThrow();
     expect(() => checkTriggers(read, [request('e'), request('f')])).toThrow(refusal('too_many'));
+    finish('a');
+    expect(() => checkTriggers(read, [request('e'), request('f')])).not.toThrow();
   });
 });
 

@@ -1,5 +1,6 @@
 import { LIMITS, Refusal, type NewEvent, type Read } from '#libs/contracts';
 import { admit } from './admission';
+import { hasRoomFor } from './line';
 import { runStream } from './run';
 import { readRunner } from './runner';
 
@@ -48,11 +49,8 @@ function isNew(read: Read, { runner, run_id, request_hash }: TriggerRun, count: 
     if (earlier.request_hash === request_hash) return false;
     throw new Refusal('conflict', `This Idempotency-Key started ${run_id} with another input. Use a new key.`);
   }
-  if (readRunner(read, runner).line.waiting + count > LIMITS.waitingRunsPerRunner) {
-    throw new Refusal(
-      'too_many',
-      `At most ${LIMITS.waitingRunsPerRunner} runs of ${runner} may wait. Try again later.`,
-    );
+  if (!hasRoomFor(read, readRunner(read, runner).line, count)) {
+    throw new Refusal('too_many', `${LIMITS.waitingRunsPerRunner} runs of ${runner} may wait. Try again later.`);
   }
   return true;
 }

@@ -7,7 +7,7 @@ import type { PeerName } from './round';
 export function peer(name: PeerName, count: number): (midwatch: Midwatch) => Promise<number> {
   return (midwatch) =>
     midwatch.withDatabase(async (url) => {
-      const env = { ...process.env, PEER_DATABASE_URL: url, NO_LOG_SUCCESS: '1' };
+      const env = { ...process.env, PEER_DATABASE_URL: url, NO_LOG_SUCCESS: '1', NODE_NO_WARNINGS: '1' };
       const child = fork(require.resolve('./round'), [name, String(count)], {
         env,
         stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
