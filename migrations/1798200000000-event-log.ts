@@ -29,7 +29,7 @@ export class EventLog1798200000000 implements MigrationInterface {
         generation bigint not null,
         position bigint not null,
         due_at timestamptz,
-        snapshot json
+        snapshot text
       ) with (fillfactor = 80);
       create index streams_due on streams (split_part(name, '/', 1), due_at) where due_at is not null;
 
@@ -68,7 +68,7 @@ export class EventLog1798200000000 implements MigrationInterface {
         if cardinality(event_units) > 0 then perform lock_log(); end if;
 
         select coalesce(array_agg(distinct unit) filter (where has_moved), '{}'),
-               json_agg(json_build_array(number, generation, coalesce(octet_length(snapshot::text), 0), snapshot))
+               json_agg(json_build_array(number, generation, coalesce(octet_length(snapshot), 0), snapshot::json))
                  filter (where has_moved),
                array_agg(place order by number)
           into failed, moved, places
@@ -99,11 +99,11 @@ export class EventLog1798200000000 implements MigrationInterface {
           ) w where snapshot is not null and unit <> all (failed)
         ), created as (
           insert into streams (name, generation, position, due_at, snapshot)
-          select name, 1, head + appended, due_at, snapshot::json from w where place is null
+          select name, 1, head + appended, due_at, snapshot from w where place is null
         ), changed as (
           update streams s
              set generation = s.generation + 1, position = head + appended, due_at = w.due_at,
-                 snapshot = w.snapshot::json
+                 snapshot = w.snapshot
             from w where s.ctid = w.place
         ), released as (
           delete from leases l using w where l.stream = w.name and w.lease = 0

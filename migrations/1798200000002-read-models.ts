@@ -10,7 +10,7 @@ export class ReadModels1798200000002 implements MigrationInterface {
           subject text collate "C" not null,
           position bigint not null,
           body json not null
-        );
+        ) with (fillfactor = 70);
         create index ${table}_by_position on read_models.${table} (position);
         create index ${table}_by_subject on read_models.${table} (subject, position);
       `);

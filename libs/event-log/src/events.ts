@@ -23,8 +23,9 @@ export interface EventPage {
 
 const PAGE_EVENTS = 1000;
 const PAGE_BYTES = 4 * 1024 * 1024;
-const COLUMNS = `position, to_char(time at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'),
-  version, type, subject, traceparent, data::text`;
+const ENVELOPE = `position, to_char(time at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'),
+  version, type, subject, traceparent`;
+const COLUMNS = `${ENVELOPE}, data::text`;
 
 type Row = [number, string, number, string, string, string, string, number?];
 
@@ -53,6 +54,16 @@ export async function eventsAfter(sql: Sql, position: number, through = Infinity
 
 export async function eventAt(sql: Sql, position: number): Promise<StoredEvent | undefined> {
   return (await eventsAfter(sql, position - 1, position)).events[0];
+}
+
+/** The events at some positions. A large `input` is left out, since a list of runs never shows it. */
+export async function eventsWithoutInput(sql: Sql, positions: number[]): Promise<Map<number, LoggedEvent>> {
+  const found = await rows(sql, {
+    text: `select ${ENVELOPE}, case when size > 2000 then (data::jsonb - 'input')::text else data::text end
+           from events where position = any ($1)`,
+    values: [positions],
+  });
+  return new Map(found.map((row) => [row[0], parseEvent(fromRow(row))]));
 }
 
 /** The events that match, newest first. */

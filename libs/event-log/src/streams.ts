@@ -9,7 +9,7 @@ export interface FoundStream<State> {
 
 const PAGE = 1000;
 const OF_KIND = "split_part(name, '/', 1) = $1 and due_at is not null";
-const FOUND = 'substr(name, length($1) + 2) as id, snapshot as state';
+const FOUND = 'substr(name, length($1) + 2) as id, snapshot::json as state';
 
 export function streamName(kind: StreamKind<unknown>, id: string): string {
   return `${kind.name}/${id}`;

@@ -1,5 +1,5 @@
 import { EntitySchema } from 'typeorm';
-import type { Incident, OutboxItem, Run } from '#libs/contracts';
+import type { Incident, OutboxItem } from '#libs/contracts';
 import { LIVE_SCHEMA, type Row } from './projection';
 import type { RunnerRow } from './projections/runners';
 
@@ -22,7 +22,7 @@ export function entityFor<Body>(name: string, schema = LIVE_SCHEMA): EntitySchem
 
 export const ENTITIES = {
   runners: entityFor<RunnerRow>('runners'),
-  runs: entityFor<Run>('runs'),
+  runs: entityFor<number[]>('runs'),
   incidents: entityFor<Incident>('incidents'),
   outbox: entityFor<OutboxItem>('outbox'),
 };

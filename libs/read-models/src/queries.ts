@@ -1,11 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { DataSource, LessThan, MoreThan, QueryFailedError, type EntitySchema, type Repository } from 'typeorm';
 import { Refusal, type Incident, type OutboxItem, type Page, type Run, type Runner } from '#libs/contracts';
-import { Outage, cursorOf, fromDriver, lagsOf, type Database } from '#libs/event-log';
+import { Outage, cursorOf, eventsWithoutInput, fromDriver, lagsOf, type Database } from '#libs/event-log';
 import { once } from '#libs/platform';
 import { ENTITIES } from './entities';
 import { LIVE_SCHEMA, type Row } from './projection';
 import type { RunnerRow } from './projections/runners';
+import { runFrom } from './run-view';
 
 /** How long a read waits for a projector that is not moving at all. */
 const PATIENCE_MS = 8000;
@@ -36,12 +37,14 @@ export class ReadModels {
     this.connected = once(() => this.source.initialize());
   }
 
-  run(id: string): Promise<Run | undefined> {
-    return this.read(ENTITIES.runs, async (runs) => (await runs.findOneBy({ id }))?.body);
+  async run(id: string): Promise<Run | undefined> {
+    const rows = await this.read(ENTITIES.runs, (runs) => runs.findBy({ id }));
+    return (await this.runsAt(rows.map(({ body }) => body)))[0];
   }
 
-  runs(runner: string | undefined, paging: Paging): Promise<Page<Run>> {
-    return this.newestFirst(ENTITIES.runs, paging, runner);
+  async runs(runner: string | undefined, paging: Paging): Promise<Page<Run>> {
+    const { items, next_cursor } = await this.newestFirst(ENTITIES.runs, paging, runner);
+    return { items: await this.runsAt(items), next_cursor };
   }
 
   incidents(paging: Paging): Promise<Page<Incident>> {
@@ -82,13 +85,19 @@ export class ReadModels {
     if (this.source.isInitialized) await this.source.destroy();
   }
 
+  private async runsAt(rows: number[][]): Promise<Run[]> {
+    const events = await eventsWithoutInput(this.database, rows.flat());
+    return rows.flatMap((positions) => runFrom(positions.flatMap((position) => events.get(position) ?? [])) ?? []);
+  }
+
   private async withLastRuns(rows: Row<RunnerRow>[]): Promise<Runner[]> {
-    const last = await this.source.query<{ body: Run }[]>(
+    const last = await this.source.query<{ body: number[] }[]>(
       `select run.body from unnest($1::text[]) as runner (name),
          lateral (select body from ${LIVE_SCHEMA}.runs where subject = runner.name order by position desc limit 1) run`,
       [rows.map(({ id }) => id)],
     );
-    const byRunner = new Map(last.map(({ body }) => [body.runner, body]));
+    const runs = await this.runsAt(last.map(({ body }) => body));
+    const byRunner = new Map(runs.map((run) => [run.runner, run]));
     return rows.map(({ id, body }) => ({ ...body, last_run: byRunner.get(id) ?? null }));
   }
 

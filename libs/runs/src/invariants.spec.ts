@@ -133,7 +133,7 @@ class World {
     while (this.tick(0).length > 0);
     do {
       this.open('running').forEach(this.finish);
-    } while (this.open('ready').flatMap(this.begin).length > 0);
+    } while (this.open('ready').flatMap(this.begin).length + this.open('running').length > 0);
   }
 }
 

@@ -16,6 +16,8 @@ export async function createShadowTables(url: string, names: string[]): Promise<
     await runner.dropSchema(SHADOW_SCHEMA, true, true);
     await runner.createSchema(SHADOW_SCHEMA);
     for (const metadata of source.entityMetadatas) await runner.createTable(Table.create(metadata, source.driver));
+    // Room in each page lets a row change without touching its indexes. An entity cannot say so.
+    for (const name of names) await runner.query(`alter table ${SHADOW_SCHEMA}.${name} set (fillfactor = 70)`);
     await runner.release();
   } finally {
     await source.destroy();
