@@ -30,8 +30,8 @@ export const MEASURES: Measure[] = [
     name: 'runs',
     title: 'Durable no-op runs a second',
     contenders: {
-      [ALLOW]: (midwatch) => midwatch.runsPerSecond('allow', 20_000),
-      [QUEUE]: (midwatch) => midwatch.runsPerSecond('queue', 20_000),
+      [ALLOW]: (midwatch) => midwatch.runsPerSecond('allow', 30_000),
+      [QUEUE]: (midwatch) => midwatch.runsPerSecond('queue', 30_000),
       [DBOS]: peer('dbos', 1500),
       [DBOS_EMPTY]: peer('dbosEmpty', 2000),
       [GRAPHILE]: peer('graphile', 10_000),
@@ -62,8 +62,8 @@ export const MEASURES: Measure[] = [
     name: 'commands',
     title: 'Command runs a second (`true`)',
     contenders: {
-      Midwatch: (midwatch) => midwatch.runsPerSecond('command', 2000),
-      'bare spawn': peer('bareSpawn', 2000),
+      Midwatch: (midwatch) => midwatch.runsPerSecond('command', 1500),
+      'bare spawn': peer('bareSpawn', 1500),
     },
     comparisons: [{ ours: 'Midwatch', theirs: 'bare spawn', goal: 0.7 }],
   },

@@ -19,7 +19,7 @@ const query = (text) => sql(up.databaseUrl, text);
 const answers = () => Promise.all([client.runs(), client.runners(), client.incidents(), client.outbox()]);
 const effects = async () => [client.lines('executed'), pager.deliveries.length, (await client.events({}, 1))[0].id];
 const tamperWithRuns = () =>
-  query(`update read_models.runs set body = (body::jsonb || '{"summary": "forged"}')::json where subject = 'job'`);
+  query(`update read_models.runs set body = (body::jsonb - 2)::json where subject = 'job'`);
 
 /** The names of what `replay --verify` finds to differ. */
 async function differing() {

@@ -12,9 +12,9 @@ const REATTACH_MS = 100;
 /** After this long with no message, the log is asked whether the broker is keeping any back. */
 const QUIET_MS = 2000;
 const IN_FLIGHT = 1000;
-const FLOOD_BATCH = 4000;
+const FLOOD_BATCH = 8000;
 /** In a flood, waiting this long lets the events of one run share a batch. */
-const FLOOD_LINGER_MS = 100;
+const FLOOD_LINGER_MS = 200;
 
 /** The events after one position and through another, less those of types that the service does not want. */
 export interface Batch {
