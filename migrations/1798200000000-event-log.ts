@@ -48,7 +48,7 @@ export class EventLog1798200000000 implements MigrationInterface {
     `);
 
     // A unit is the commands of one group that share a stream. A moved stream fails its own unit and no other.
-    // The plans are pinned because they are first made while the tables are empty.
+    // The plans are pinned: one that was made while a table was empty would scan all of it for each row.
     await runner.query(`
       create function append_events(
         units integer[], names text[], generations bigint[], snapshots text[], timers timestamptz[], leased integer[],
@@ -56,7 +56,8 @@ export class EventLog1798200000000 implements MigrationInterface {
         event_time timestamptz, lease_ms integer
       ) returns json language plpgsql
       set plan_cache_mode = force_generic_plan set enable_seqscan = off set enable_hashjoin = off
-      set enable_mergejoin = off set enable_bitmapscan = off set enable_memoize = off set jit = off
+      set enable_mergejoin = off set enable_bitmapscan = off set enable_memoize = off set enable_indexscan = on
+      set jit = off
       as $$
       declare
         failed integer[];
@@ -91,7 +92,13 @@ export class EventLog1798200000000 implements MigrationInterface {
         get diagnostics appended = row_count;
         if appended = 0 then return moved; end if;
 
-        -- Every writer of streams holds the log's lock, so each row is still where the guard found it.
+        delete from leases where stream = any (array(
+          select name from unnest(units, names, leased) as w (unit, name, lease) where lease = 0 and unit <> all (failed)
+        ));
+
+        -- Every writer of streams holds the log's lock, so each row is still where the guard found it. With no index
+        -- to scan either, the only way left to the planner is to go straight there.
+        set local enable_indexscan = off;
         with w as (
           select * from (
             select unnest(units) as unit, unnest(names) as name, unnest(places) as place,
@@ -102,11 +109,8 @@ export class EventLog1798200000000 implements MigrationInterface {
           select name, 1, head + appended, due_at, snapshot from w where place is null
         ), changed as (
           update streams s
-             set generation = s.generation + 1, position = head + appended, due_at = w.due_at,
-                 snapshot = w.snapshot
+             set generation = s.generation + 1, position = head + appended, due_at = w.due_at, snapshot = w.snapshot
             from w where s.ctid = w.place
-        ), released as (
-          delete from leases l using w where l.stream = w.name and w.lease = 0
         )
         insert into leases (stream, attempt, expires_at)
         select name, lease, clock_timestamp() + lease_ms * interval '1 ms' from w where lease > 0
