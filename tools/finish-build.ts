@@ -3,7 +3,10 @@ import { writeFileSync } from 'node:fs';
 import { createGenerator } from 'ts-json-schema-generator';
 import { runbookSchema } from '#libs/manifest';
 
-const api = createGenerator({ path: 'libs/contracts/src/{api,incidents,definitions}.ts', skipTypeCheck: true });
+const api = createGenerator({
+  path: 'libs/contracts/src/{api,channels,checks,dead-letters,definitions,digests,incidents}.ts',
+  skipTypeCheck: true,
+});
 // OpenAPI allows no brackets in the name of a schema, so `Page<Run>` becomes `PageOfRun`.
 const schemas = JSON.stringify(api.createSchema('*')).replace(/\bPage(?:<|%3C)(\w+)(?:>|%3E)/g, 'PageOf$1');
 writeFileSync('dist/api.schema.json', schemas);

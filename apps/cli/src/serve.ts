@@ -10,6 +10,9 @@ const APPS: Record<ServiceName, () => Promise<{ service: Service }>> = {
   executor: () => import('#apps/executor'),
   projector: () => import('#apps/projector'),
   alerter: () => import('#apps/alerter'),
+  checker: () => import('#apps/checker'),
+  ingest: () => import('#apps/ingest'),
+  digest: () => import('#apps/digest'),
 };
 
 /** How long a hurried stop waits to record what it cut short. */

@@ -18,8 +18,7 @@ let pager;
 const query = (text) => sql(up.databaseUrl, text);
 const answers = () => Promise.all([client.runs(), client.runners(), client.incidents(), client.outbox()]);
 const effects = async () => [client.lines('executed'), pager.deliveries.length, (await client.events({}, 1))[0].id];
-const tamperWithRuns = () =>
-  query(`update read_models.runs set body = (body::jsonb - 2)::json where subject = 'job'`);
+const tamperWithRuns = () => query(`update read_models.runs set body = (body::jsonb - 2)::json where subject = 'job'`);
 
 /** The names of what `replay --verify` finds to differ. */
 async function differing() {

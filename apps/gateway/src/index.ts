@@ -11,7 +11,10 @@ import { EventsController } from './feed/events.controller';
 import { createHttpApp } from './http/http-app';
 import { ProblemFilter } from './http/problem.filter';
 import { RouteGuard } from './http/route.guard';
-import { IncidentsController } from './incidents/incidents.controller';
+import { INCIDENT_CONTROLLERS } from './incidents';
+import { CHANNEL_CONTROLLERS } from './channels';
+import { CHECK_CONTROLLERS } from './checks';
+import { DEAD_LETTER_CONTROLLERS } from './dead-letters';
 import { Doctor } from './operations/doctor';
 import { OpenController } from './operations/open.controller';
 import { ReplayController } from './operations/replay.controller';
@@ -29,7 +32,10 @@ import { TokensController } from './access/tokens.controller';
     RunnersController,
     ApplyController,
     SettingsController,
-    IncidentsController,
+    ...INCIDENT_CONTROLLERS,
+    ...CHANNEL_CONTROLLERS,
+    ...CHECK_CONTROLLERS,
+    ...DEAD_LETTER_CONTROLLERS,
     EventsController,
     SecretsController,
     TokensController,

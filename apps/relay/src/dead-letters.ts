@@ -1,6 +1,6 @@
 import { DEAD_QUEUE, deadSubject, type QueueMessage } from '#libs/bus';
 import { allStreams, parseEvent } from '#libs/event-log';
-import { deadLetterOf, deadLetterStream, type DeadLetter } from '#libs/incidents';
+import { deadLetterOf, deadLetterStream, type DeadLetter } from '#libs/dead-letters';
 import type { Mirror } from './queue-relay';
 
 function message(letter: DeadLetter): QueueMessage {

@@ -2,8 +2,8 @@
 // document, so their comments and `@` annotations are public.
 import type { RunnerDefinition } from './definitions';
 import type { CloudEvent, Role } from './events';
-import type { Incident, NoticeBody } from './incidents';
-import type { EndStatus, FailureClass, Heartbeat, Progress, RunStatus, Trigger } from './runs';
+import type { Incident, NoticeBody, RunbookEntry } from './incidents';
+import type { EndStatus, FailureClass, Heartbeat, Precondition, Progress, RunStatus, Trigger } from './runs';
 
 /** RFC 9457 problem details. */
 export interface Problem {
@@ -51,6 +51,10 @@ export interface TriggerRequest {
   runner_id: string;
   /** Any JSON value. The job finds it in the file `$MIDWATCH_CONTEXT`. */
   input?: unknown;
+  /** Checks the preconditions and runs it with `MIDWATCH_DRY_RUN=1`, and commits no key or incident. */
+  dry_run?: boolean;
+  /** Runs it even if its `idempotency_key` has succeeded already. */
+  force?: boolean;
 }
 
 export interface Triggered {
@@ -91,6 +95,9 @@ export interface Run extends Progress {
   failure_class: FailureClass | null;
   /** Why it failed, was cancelled or was skipped. */
   error: string | null;
+  /** Which precondition refused it. */
+  refused_by?: Precondition;
+  dry_run?: true;
   attempts: Attempt[];
   tools_used: string[];
   outputs: unknown[];
@@ -125,7 +132,8 @@ export interface Runner {
   id: string;
   name: string;
   title: string | null;
-  state: 'active' | 'paused';
+  /** The first of `killed`, `frozen` and `paused` that applies. */
+  state: 'active' | 'paused' | 'killed' | 'frozen';
   revision: number;
   /** The file that it came from. */
   file: string | null;
@@ -304,6 +312,12 @@ export interface Health {
   checks: Record<string, string>;
 }
 
+export interface KillRequest {
+  /** @maxLength 1000 */
+  reason?: string;
+}
+
+export type EntryPage = Page<RunbookEntry>;
 export type Findings = Finding[];
 export type RunPage = Page<Run>;
 export type RunnerPage = Page<Runner>;

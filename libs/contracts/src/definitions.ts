@@ -1,3 +1,5 @@
+import type { Channel } from './channels';
+
 export type Overlap = 'skip' | 'queue' | 'allow' | 'replace';
 export type CatchUp = 'latest' | 'all' | 'none';
 export type Builtin = 'noop';
@@ -13,13 +15,66 @@ export interface Alerts {
   stopped_after: number;
 }
 
+export interface Credential {
+  name: string;
+  /** The variable, in the command's environment, that holds it. */
+  env?: string;
+  /** A date, as 2027-06-01. It has expired from the start of that day, in UTC. */
+  expires?: string;
+  owner?: string;
+  rotate?: string;
+}
+
+/** Exactly one of `file`, `url` and `command` is set. */
+export interface InputSource {
+  file?: string;
+  url?: string;
+  command?: string;
+  /** The path of a JSON Schema. */
+  schema?: string;
+  max_age?: number;
+}
+
+export interface Dependency {
+  name: string;
+  kind: 'model' | 'tool';
+  url: string;
+  /** The name of one of the runner's credentials, which is sent as a bearer token. */
+  credential?: string;
+}
+
+/** A way to count something from outside the job. At most one of `sql`, `command` and `files` is set. */
+export interface Counter {
+  sql?: string;
+  /** The PostgreSQL URL for `sql`. Default: `state_store`. */
+  database?: string;
+  command?: string;
+  /** An absolute glob. */
+  files?: string;
+}
+
+export interface HealthRules {
+  every?: number;
+  step_interval?: number;
+  readiness?: Dependency[];
+  /** With no counter, it counts what the runs reported as `produced`. */
+  productivity?: Counter & { window: number; min: number };
+}
+
+export interface Reconcile {
+  source: Counter;
+  destination: Counter;
+  tolerance: number;
+  every: number;
+}
+
 /** A runbook once it is checked: defaults filled, names folded, paths absolute and durations in seconds. */
 export interface RunnerDefinition {
   runner: string;
   title?: string;
   owner?: string;
   role?: string;
-  /** Exactly one of `entrypoint` and `builtin` is set. */
+  /** Exactly one of `entrypoint`, `builtin` and `external` is set. */
   entrypoint?: string;
   builtin?: Builtin;
   schedule?: string;
@@ -33,7 +88,7 @@ export interface RunnerDefinition {
   time_bounded: boolean;
   /** A program and its arguments; `-c` and the entrypoint follow. Set for every command. */
   shell?: string;
-  /** Set for every command. */
+  /** Set for every command, and for any other runner that has a command to count or to fetch its input. */
   cwd?: string;
   user?: string;
   env?: Record<string, string>;
@@ -41,17 +96,64 @@ export interface RunnerDefinition {
   path?: string[];
   prompt_version?: string;
   first?: string;
+  budget?: { per_run_usd?: number; per_day_usd?: number };
+  state_store?: string;
+  /** `sha256(a + b)`, as `parseKeyExpression` takes it. */
+  idempotency_key?: string;
+  kill_switch?: string;
+  credentials?: Credential[];
+  input?: InputSource;
+  /** Default: an hour. */
+  start_within?: number;
+  retries?: number;
+  /** Its dead letters are drained by running it. */
+  drain?: boolean;
+  depends_on?: string[];
+  health?: HealthRules;
+  reconcile?: Reconcile;
+  external?: true;
+  /** For an external job with no schedule: the most time between two pings. */
+  period?: number;
+  /** Set for every external job. */
+  grace?: number;
+  post_only?: boolean;
   alerts: Alerts;
 }
 
-export interface WebhookChannel {
-  type: 'webhook';
-  url: string;
-  /** The Standard Webhooks signing secret. */
-  secret: string;
+export type Weekday = 'mon' | 'tue' | 'wed' | 'thu' | 'fri' | 'sat' | 'sun';
+
+/** A daily stretch of local time, as "22:00" to "07:00". It may pass midnight. */
+export interface Hours {
+  from: string;
+  to: string;
+  timezone: string;
 }
 
-export type Channel = WebhookChannel;
+export interface MaintenanceWindow extends Hours {
+  /** The days on which it starts. Default: every day. */
+  days?: Weekday[];
+  /** Default: all of them. */
+  runners?: string[];
+}
+
+export interface Rotation {
+  /** The channels of the people in it. */
+  members: string[];
+  every: number;
+  /** A local time, as 2027-01-04T09:00, like the times of the overrides. */
+  start: string;
+  timezone: string;
+  escalate_after?: number;
+  overrides?: { member: string; from: string; to: string }[];
+}
+
+export interface DeadLetterRules {
+  drain_every: number;
+  max_depth: number;
+  max_age: number;
+}
+
+export const DEFAULT_DEAD_LETTER_RULES: DeadLetterRules = { drain_every: 300, max_depth: 100, max_age: 86_400 };
 
 export interface Settings {
   owner_email?: string;
@@ -59,4 +161,9 @@ export interface Settings {
   /** The canary that monitors on one network get. Empty: none. */
   external_check_url?: string;
   channels?: Record<string, Channel>;
+  budget?: { per_day_usd?: number; per_month_usd?: number };
+  quiet_hours?: Hours;
+  maintenance?: MaintenanceWindow[];
+  dead_letters?: DeadLetterRules;
+  rotations?: Record<string, Rotation>;
 }

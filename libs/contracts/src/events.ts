@@ -1,15 +1,20 @@
+import type { AlertEvents } from './alert-events';
+import type { ChannelEvents } from './channels';
+import type { CheckEvents } from './checks';
+import type { DeadLetterEvents } from './dead-letters';
+import type { DigestEvents } from './digests';
+import type { PingEvents } from './pings';
 import type { RunnerDefinition, Settings } from './definitions';
-import type { Incident, NoticeBody, Outcome } from './incidents';
-import type { AttemptResult, Lane, Trigger } from './runs';
+import type { AttemptResult, BudgetScope, Lane, Trigger, Unmet } from './runs';
 
 export type Role = 'read' | 'trigger' | 'operate' | 'admin';
 
-interface ByPerson {
+export interface ByPerson {
   /** The name of the token that asked for it. */
   by: string;
 }
 
-interface OfRun {
+export interface OfRun {
   run_id: string;
   runner: string;
 }
@@ -20,7 +25,7 @@ export interface Placement {
   lane: Lane;
 }
 
-interface Admission extends OfRun {
+interface Admission extends OfRun, Flags {
   revision: number;
   trigger: Trigger;
   slot: string | null;
@@ -31,17 +36,23 @@ interface Admission extends OfRun {
   by?: string;
 }
 
-interface OfIncident {
-  incident: Incident;
+interface Flags {
+  /** It commits no key and opens no incident. */
+  dry_run?: true;
+  /** The dead letter that it drains. */
+  dead_letter_id?: string;
 }
 
-interface FromRun {
-  /** The position of the `runner.completed` that caused it. */
-  cause: number;
+interface Spend {
+  scope: BudgetScope;
+  spent_usd: number;
+  limit_usd: number;
 }
+
+export type KillSource = 'command' | 'flag';
 
 /** The `data` of each event type. This is a public, stored format: add to it, and change nothing. */
-export interface EventData {
+export interface EventData extends AlertEvents, ChannelEvents, CheckEvents, DeadLetterEvents, DigestEvents, PingEvents {
   'settings.saved': ByPerson & { settings: Settings };
   'secret.saved': ByPerson & { name: string };
   'secret.removed': ByPerson & { name: string };
@@ -59,6 +70,7 @@ export interface EventData {
   'runner.paused': ByPerson & { runner: string };
   'runner.resumed': ByPerson & { runner: string; next_slot: string | null };
   'runner.completed': OfRun &
+    Flags &
     AttemptResult & { revision: number; attempt: number; trigger: Trigger; slot: string | null };
 
   'run.queued': Admission &
@@ -90,21 +102,17 @@ export interface EventData {
   };
   'attempt.outlived': OfRun & AttemptResult & { attempt: number };
 
-  'dead_letter.recorded': { dead_letter_id: string; reason: string } & (
-    (OfRun & { kind: 'item'; item: unknown }) | { kind: 'message'; service: string; position: number }
-  );
-
-  'incident.opened': OfIncident & FromRun;
-  'incident.repeated': OfIncident & FromRun;
-  'incident.paged': OfIncident;
-  'incident.acknowledged': OfIncident & ByPerson;
-  'incident.resolved': OfIncident & Partial<ByPerson> & Partial<FromRun>;
-
-  'notice.queued': NoticeBody & { notice_id: string; channel: string };
-  'notice.attempted': { notice_id: string; attempt: number; deadline: string };
-  'notice.settled': { notice_id: string; attempt: number; outcome: Outcome; detail: string; retry_at: string | null };
-  'notice.captured': NoticeBody & { notice_id: string; to: string | null };
-  'notice.dropped': { notice_id: string; reason: string };
+  'run.refused': OfRun & Unmet & Flags & { revision: number; trigger: Trigger; slot: string | null };
+  'runner.killed': ByPerson & { runner: string; source: KillSource; reason: string };
+  /** Only once neither the command nor the flag holds it. */
+  'runner.revived': ByPerson & { runner: string };
+  /** `run_id` is null for drift that the reconciler found. */
+  'runner.frozen': { runner: string; symptom: string; run_id: string | null };
+  'runner.unfrozen': ByPerson & { runner: string };
+  /** 80% of a budget is gone. Once for each period. */
+  'budget.warned': OfRun & Spend;
+  /** Its subject is the runner whose run reached the budget, even for the installation's. */
+  'budget.spent': OfRun & Spend;
 }
 
 export type EventType = keyof EventData;

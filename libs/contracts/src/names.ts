@@ -4,7 +4,17 @@ export const NAME = /^[a-z0-9_-]{1,63}$/;
 /** A secret's or an environment variable's name. */
 export const VARIABLE_NAME = /^[A-Za-z_][A-Za-z0-9_]{0,127}$/;
 
-export const SERVICES = ['gateway', 'relay', 'scheduler', 'executor', 'projector', 'alerter'] as const;
+export const SERVICES = [
+  'gateway',
+  'relay',
+  'scheduler',
+  'executor',
+  'projector',
+  'alerter',
+  'checker',
+  'ingest',
+  'digest',
+] as const;
 export type ServiceName = (typeof SERVICES)[number];
 
 export const EVENTS_STREAM = 'MIDWATCH_EVENTS';

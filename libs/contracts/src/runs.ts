@@ -1,4 +1,4 @@
-export type Trigger = 'cron' | 'manual';
+export type Trigger = 'cron' | 'manual' | 'dead_letter' | 'ping';
 export type FailureClass = 'model' | 'tool' | 'state' | 'unknown';
 export type EndStatus = 'succeeded' | 'failed' | 'timed_out' | 'cancelled' | 'lost';
 export type RunStatus = 'queued' | 'running' | 'skipped' | 'refused' | EndStatus;
@@ -35,3 +35,29 @@ export interface DeadItem {
 }
 
 export const NO_PROGRESS: Progress = { produced: 0, tokens: 0, cost_usd: 0, summary: null };
+
+/** The preconditions that can refuse a run, each with the exit code of `midwatch run --wait`. */
+export const REFUSAL_CODES = {
+  kill_switch: 10,
+  credential: 11,
+  input_schema: 12,
+  input_stale: 13,
+  budget: 14,
+  frozen: 15,
+  not_ready: 16,
+} as const;
+export type Precondition = keyof typeof REFUSAL_CODES;
+
+/** What a readiness check looks at. */
+export type DependencyKind = 'model' | 'state_store' | 'tool';
+
+/** Why a run may not start. */
+export interface Unmet {
+  precondition: Precondition;
+  reason: string;
+  /** With `not_ready`. A kill switch that cannot be read counts as a tool. */
+  dependency?: DependencyKind;
+  credential?: string;
+}
+
+export type BudgetScope = 'run' | 'day' | 'installation_day' | 'installation_month';

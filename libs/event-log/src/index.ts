@@ -8,3 +8,4 @@ export * from './log-tail';
 export * from './outage';
 export * from './sql-lists';
 export * from './streams';
+export * from './contacts';

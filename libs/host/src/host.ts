@@ -7,7 +7,7 @@ import { NestFactory } from '@nestjs/core';
 import { Broker, JetStreamTransport } from '#libs/bus';
 import { messageOf } from '#libs/contracts';
 import { Database, EventLog, LogTail } from '#libs/event-log';
-import { setMessageAside } from '#libs/incidents';
+import { setMessageAside } from '#libs/dead-letters';
 import { Loops, createLogger, wholeNumberVariable } from '#libs/platform';
 import { SecretStore } from '#libs/secrets';
 import { HealthCheck } from './health';

@@ -1,15 +1,17 @@
 import type { StreamKind } from '#libs/contracts';
-import { deadLetterStream, incidentStream, noticeStream } from '#libs/incidents';
-import { revisionStream, runStream, runbookStream, runnerStream, settingsStream } from '#libs/runs';
+import { DEAD_LETTER_STREAMS } from '#libs/dead-letters';
+import { HEALTH_STREAMS } from '#libs/health';
+import { INCIDENT_STREAMS } from '#libs/incidents';
+import { PING_STREAMS } from '#libs/pings';
+import { REVIEW_STREAMS } from '#libs/reviews';
+import { RUN_STREAMS } from '#libs/runs';
 
 /** Every kind of stream in the log. Whichever service appends an event, it is folded into all that it belongs to. */
 export const STREAM_KINDS: readonly StreamKind<unknown>[] = [
-  settingsStream,
-  runbookStream,
-  revisionStream,
-  runnerStream,
-  runStream,
-  incidentStream,
-  noticeStream,
-  deadLetterStream,
-];
+  RUN_STREAMS,
+  HEALTH_STREAMS,
+  PING_STREAMS,
+  INCIDENT_STREAMS,
+  DEAD_LETTER_STREAMS,
+  REVIEW_STREAMS,
+].flat();

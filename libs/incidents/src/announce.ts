@@ -44,7 +44,9 @@ export function announceDeadLetter(read: Read, { subject, data }: LoggedEvent<'d
   const origin =
     data.kind === 'item'
       ? `RUN   ${data.run_id}`
-      : `EVENT ${data.position}, which the ${data.service} could not handle`;
+      : data.kind === 'message'
+        ? `EVENT ${data.position}, which the ${data.service} could not handle`
+        : `NOTICE ${data.notice_id}`;
   const text = [`DEAD LETTER ${data.dead_letter_id}`, `AGENT ${subject}`, origin, `SYMPT ${oneLine(data.reason)}`].join(
     '\n',
   );

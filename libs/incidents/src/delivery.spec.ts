@@ -1,15 +1,14 @@
+import { deadLetterStream, setMessageAside } from '#libs/dead-letters';
 import { applyDefinitions, revisionStream, runbookStream, settingsStream } from '#libs/runs';
 import { definitionOf, Scenario } from '#libs/testing';
 import {
   announceDeadLetter,
   announceIncident,
   beginDelivery,
-  deadLetterStream,
   incidentStream,
   judgeRun,
   noticeStream,
   resolveIncident,
-  setMessageAside,
   settleDelivery,
 } from '.';
 

@@ -9,3 +9,4 @@ export * from './settings';
 export * from './slots';
 export * from './switches';
 export * from './trigger';
+export * from './streams';

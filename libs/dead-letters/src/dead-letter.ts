@@ -14,7 +14,7 @@ import {
 /** A dead letter as `MIDWATCH_DEAD` carries it. Its item stays in the log. */
 export interface DeadLetter {
   dead_letter_id: string;
-  kind: 'item' | 'message';
+  kind: 'item' | 'message' | 'notice';
   subject: string;
   reason: string;
   recorded_at: string;

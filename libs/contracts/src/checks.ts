@@ -1,0 +1,36 @@
+import type { DependencyKind } from './runs';
+
+export type Layer = 'liveness' | 'readiness' | 'productivity';
+
+export interface CheckResult {
+  layer: Layer;
+  /** Which check of its layer: `heartbeat`, `start`, `checker`, `state_store`, a dependency's name, or `produced`. */
+  name: string;
+  passed: boolean;
+  /** What was expected beside what was seen. */
+  detail: string;
+  dependency?: DependencyKind;
+  credential?: string;
+}
+
+export interface CheckReport {
+  runner: string;
+  /** That of `midwatch check`: 0, or the lowest of 2 to 6 that applies. */
+  exit_code: number;
+  results: CheckResult[];
+}
+
+export interface CheckEvents {
+  /** For each check at which a layer fails, with all of that layer's failures. */
+  'check.failed': { runner: string; layer: Layer; failures: CheckResult[] };
+  /** When a layer that was failing passes, or stops applying. */
+  'check.passed': { runner: string; layer: Layer };
+  /** Once for each credential and date, 14 days before. */
+  'credential.expiring': {
+    runner: string;
+    credential: string;
+    expires: string;
+    owner: string | null;
+    rotate: string | null;
+  };
+}

@@ -1,0 +1,33 @@
+import type { OfRun } from './events';
+import type { NoticeBody } from './incidents';
+
+export interface DeadLetterEvents {
+  'dead_letter.recorded': { dead_letter_id: string; reason: string } & (
+    | (OfRun & { kind: 'item'; item: unknown })
+    | { kind: 'message'; service: string; position: number }
+    | { kind: 'notice'; notice_id: string; channel: string | null; body: NoticeBody }
+  );
+
+  /** The alerter queues the notice again under `notice_id`. Its `notice.settled` decides the drain. */
+  'dead_letter.renotified': { dead_letter_id: string; notice_id: string; channel: string | null; body: NoticeBody };
+  /** The queue is over its depth or its age. It is repeated after each drain that leaves it so. */
+  'dead_letters.alarmed': { depth: number; symptom: string; after_drain: boolean };
+  'dead_letters.cleared': { depth: number };
+}
+
+export interface DeadLetter {
+  dead_letter_id: string;
+  kind: 'item' | 'message' | 'notice';
+  subject: string;
+  reason: string;
+  status: 'waiting' | 'draining' | 'parked' | 'drained' | 'discarded';
+  drains: number;
+  recorded_at: string;
+  next_drain_at: string | null;
+  item?: unknown;
+}
+
+export interface DeadLetterPage {
+  items: DeadLetter[];
+  next_cursor: string | null;
+}

@@ -1,0 +1,14 @@
+export interface DigestRequest {
+  /** Sends it too. */
+  send?: boolean;
+}
+
+export interface Digest {
+  text: string;
+  sent: boolean;
+}
+
+export interface DigestEvents {
+  /** The alerter sends it to the owner, as a notice of kind `digest`. */
+  'digest.composed': { digest_id: string; from: string; until: string; text: string };
+}
