@@ -2,30 +2,43 @@
 import type {
   Applied,
   ApplyRequest,
+  ChannelTest,
+  CheckReport,
   CloudEvent,
+  DeadLetter,
+  Digest,
+  DigestRequest,
+  EntryRequest,
   FeedQuery,
   Finding,
   Health,
   Incident,
+  KillRequest,
   NewToken,
   OutboxItem,
   Page,
   ReplayMessage,
   ReplayRequest,
   Run,
+  RunbookEntry,
   Runner,
   RunOutput,
   Secret,
+  Silence,
+  SilenceRequest,
   Status,
   Token,
   TokenRequest,
   Triggered,
   TriggerRequest,
+  Why,
 } from '#libs/contracts';
 import { Unreachable } from './errors';
 import { type Access, type Call, open, readJson } from './transport';
 
 const API = '/api/v1';
+/** For a request that waits on someone else's server, or on a user's command. */
+const PATIENT = { silenceMs: 600_000 };
 const part = encodeURIComponent;
 
 /**
@@ -67,6 +80,26 @@ export class Client {
     return this.ask('POST', `/runners/${part(name)}/resume`);
   }
 
+  kill(name: string, request: KillRequest = {}): Promise<Runner> {
+    return this.ask('POST', `/runners/${part(name)}/kill`, { body: request });
+  }
+
+  revive(name: string): Promise<Runner> {
+    return this.ask('POST', `/runners/${part(name)}/revive`);
+  }
+
+  unfreeze(name: string): Promise<Runner> {
+    return this.ask('POST', `/runners/${part(name)}/unfreeze`);
+  }
+
+  silence(name: string, request: SilenceRequest): Promise<Silence> {
+    return this.ask('POST', `/runners/${part(name)}/silence`, { body: request });
+  }
+
+  check(name: string): Promise<CheckReport> {
+    return this.ask('POST', `/runners/${part(name)}/check`, PATIENT);
+  }
+
   trigger(request: TriggerRequest, idempotencyKey?: string): Promise<Triggered>;
   trigger(requests: TriggerRequest[], idempotencyKey?: string): Promise<Triggered[]>;
   trigger(body: TriggerRequest | TriggerRequest[], idempotencyKey?: string): Promise<Triggered | Triggered[]> {
@@ -102,6 +135,45 @@ export class Client {
     return this.ask('POST', `/incidents/${part(incidentId)}/resolve`);
   }
 
+  why(incidentId: string): Promise<Why> {
+    return this.ask('GET', `/incidents/${part(incidentId)}/why`);
+  }
+
+  /** Runbook entries, newest first. */
+  entries(limit?: number): Promise<RunbookEntry[]> {
+    return this.list('/entries', {}, limit);
+  }
+
+  document(incidentId: string, request: EntryRequest): Promise<RunbookEntry> {
+    return this.ask('POST', `/incidents/${part(incidentId)}/entry`, { body: request });
+  }
+
+  /** The open ones, oldest first. */
+  deadLetters(limit?: number): Promise<DeadLetter[]> {
+    return this.list('/dead-letters', {}, limit);
+  }
+
+  retryDeadLetter(id: string): Promise<DeadLetter> {
+    return this.ask('POST', `/dead-letters/${part(id)}/retry`);
+  }
+
+  discardDeadLetter(id: string): Promise<DeadLetter> {
+    return this.ask('POST', `/dead-letters/${part(id)}/discard`);
+  }
+
+  /** The name `owner_email` tests the owner's mail. */
+  testChannel(name: string): Promise<ChannelTest> {
+    return this.ask('POST', `/channels/${part(name)}/test`, PATIENT);
+  }
+
+  confirmMail(): Promise<void> {
+    return this.tell('POST', '/mail/confirm');
+  }
+
+  digest(request: DigestRequest = {}): Promise<Digest> {
+    return this.ask('POST', '/digest', { ...PATIENT, body: request });
+  }
+
   /** Recorded events, newest first, back to the one after `after`. */
   events({ after = 0, ...filter }: FeedQuery = {}, limit?: number): Promise<CloudEvent[]> {
     return this.list('/events', filter, limit, (event) => event.position > after);
@@ -129,7 +201,7 @@ export class Client {
   }
 
   removeSecret(name: string): Promise<void> {
-    return this.remove(`/secrets/${part(name)}`);
+    return this.tell('DELETE', `/secrets/${part(name)}`);
   }
 
   tokens(limit?: number): Promise<Token[]> {
@@ -141,7 +213,7 @@ export class Client {
   }
 
   revokeToken(tokenId: string): Promise<void> {
-    return this.remove(`/tokens/${part(tokenId)}`);
+    return this.tell('DELETE', `/tokens/${part(tokenId)}`);
   }
 
   /** The last message is `done` or `failed`. Leaving the loop before it interrupts the replay. */
@@ -161,8 +233,9 @@ export class Client {
     return readJson(this.access, await open(this.access, { ...rest, method, path: API + route }));
   }
 
-  private async remove(route: string): Promise<void> {
-    const reply = await open(this.access, { method: 'DELETE', path: API + route });
+  /** For a route whose reply has no body. */
+  private async tell(method: Call['method'], route: string): Promise<void> {
+    const reply = await open(this.access, { method, path: API + route });
     reply.resume();
   }
 

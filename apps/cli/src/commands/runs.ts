@@ -1,4 +1,4 @@
-import { LIMITS, messageOf, nestsDeeperThan, type Run } from '#libs/contracts';
+import { LIMITS, messageOf, nestsDeeperThan, REFUSAL_CODES, type Run } from '#libs/contracts';
 import { clientFor } from '../connection';
 import { EXIT, Failure } from '../failure';
 import type { ListOptions, Options } from '../options';
@@ -12,17 +12,24 @@ const COLUMNS: Columns<Run> = {
   RUN: (run) => run.run_id,
   RUNNER: (run) => run.runner,
   STATUS: (run) => run.status,
-  TRIGGER: (run) => run.trigger,
+  TRIGGER: (run) => (run.dry_run ? `${run.trigger} (dry)` : run.trigger),
   AT: (run) => seconds(run.started_at ?? run.queued_at),
   TOOK: took,
   PRODUCED: (run) => run.produced,
   DETAIL: (run) => run.error ?? run.summary,
 };
 
-export async function run(runner: string, options: Options & { wait?: boolean; input?: string }): Promise<void> {
+interface RunOptions extends Options {
+  wait?: boolean;
+  input?: string;
+  dryRun?: boolean;
+  force?: boolean;
+}
+
+export async function run(runner: string, options: RunOptions): Promise<void> {
   const input = options.input === undefined ? undefined : parseInput(options.input);
   const client = await clientFor(options);
-  const { run_id } = await client.trigger({ runner_id: runner, input });
+  const { run_id } = await client.trigger({ runner_id: runner, input, dry_run: options.dryRun, force: options.force });
   const watch = new RunWatch(client, run_id, options);
 
   if (!options.wait) {
@@ -35,7 +42,8 @@ export async function run(runner: string, options: Options & { wait?: boolean; i
   if (!options.json) await showOutput(watch);
   const run = await watch.end();
   printResult(options, run, describe(run));
-  if (run.status !== 'succeeded' && run.status !== 'skipped') process.exitCode = EXIT.failed;
+  if (run.status === 'succeeded' || run.status === 'skipped') return;
+  process.exitCode = run.refused_by ? REFUSAL_CODES[run.refused_by] : EXIT.failed;
 }
 
 export async function cancel(runId: string, options: Options): Promise<void> {
@@ -91,7 +99,7 @@ function parseInput(text: string): unknown {
 function describe(run: Run): string {
   const time = took(run);
   const detail = run.error ?? run.summary;
-  const outcome = `Run ${run.run_id} of ${run.runner}: ${run.status}${time ? ` after ${time}` : ''}.`;
+  const outcome = `${run.dry_run ? 'Dry run' : 'Run'} ${run.run_id} of ${run.runner}: ${run.status}${time ? ` after ${time}` : ''}.`;
   return detail ? `${outcome} ${oneLine(detail)}` : outcome;
 }
 

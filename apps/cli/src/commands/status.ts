@@ -22,6 +22,11 @@ export async function status(options: Options): Promise<void> {
   print(`Midwatch ${status.version} at ${status.url}`);
   if (status.runners.length > 0) printTable(status.runners, COLUMNS);
   else print('No runners yet. `midwatch init` writes a runbook, and `midwatch apply .` saves it.');
+  for (const { name, state, ping_url } of status.runners) {
+    if (ping_url) print(`${name} is pinged at ${ping_url}`);
+    if (state === 'killed') print(`${name} is killed. \`midwatch revive ${name}\` undoes that.`, 'red');
+    if (state === 'frozen') print(`${name} is frozen. Mend its state, then \`midwatch unfreeze ${name}\`.`, 'red');
+  }
   if (status.open_incidents > 0) {
     print(`${count(status.open_incidents, 'open incident')}: see \`midwatch incidents\`.`, 'red');
   }

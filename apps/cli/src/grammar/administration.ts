@@ -1,13 +1,14 @@
 import { type Command, Option } from 'commander';
 import type { Role } from '#libs/contracts';
 import { define, defineList, onDemand } from './parts';
-import { each, folded, id, oneOf } from './values';
+import { each, folded, id, nonEmpty, oneOf } from './values';
 
 const ROLES: Role[] = ['read', 'trigger', 'operate', 'admin'];
 const replay = onDemand(() => import('../commands/replay'));
 const doctor = onDemand(() => import('../commands/doctor'));
 
 export function defineAdministration(program: Command): void {
+  defineChannels(program);
   defineSecrets(program);
   defineTokens(program);
 
@@ -18,6 +19,18 @@ export function defineAdministration(program: Command): void {
     .action(replay('replay'));
 
   define(program, 'doctor', 'check the installation, also while it is down', 'doctor').action(doctor('doctor'));
+}
+
+function defineChannels(program: Command): void {
+  const channels = onDemand(() => import('../commands/channels'));
+  const examples = ['channels test "#agents-log"', 'channels test owner_email'];
+  const group = define(program, 'channels', 'test a channel, or confirm that mail arrives', ...examples);
+  define(group, 'test', 'send a test notice, and exit 1 unless it is accepted', ...examples)
+    .argument('<name>', "the channel's name, or owner_email", nonEmpty)
+    .action(channels('test'));
+  define(group, 'confirm-mail', 'say that the test mail reached the owner', 'channels confirm-mail').action(
+    channels('confirmMail'),
+  );
 }
 
 function defineSecrets(program: Command): void {

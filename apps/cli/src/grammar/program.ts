@@ -17,6 +17,10 @@ Environment:
 
 Exit codes:
   0 done, 1 failed, 64 wrong usage, 65 invalid file or schedule, 69 Midwatch unreachable
+  check: 2 not alive, 3 model unreachable, 4 state store unreachable, 5 no work produced,
+    6 tool unreachable
+  run --wait: 10 kill switch, 11 credential, 12 input fails its schema, 13 input stale,
+    14 budget spent, 15 frozen, 16 dependency not ready
 
 To begin:
   midwatch init && midwatch up .`;

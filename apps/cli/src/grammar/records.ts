@@ -1,9 +1,13 @@
 import type { Command } from 'commander';
 import { define, defineList, limitOption, onDemand } from './parts';
-import { commaList, id, name, wholeNumber } from './values';
+import { commaList, id, name, nonEmpty, wholeNumber } from './values';
 
 const runs = onDemand(() => import('../commands/runs'));
 const incidents = onDemand(() => import('../commands/incidents'));
+const entries = onDemand(() => import('../commands/entries'));
+const why = onDemand(() => import('../commands/why'));
+const deadLetters = onDemand(() => import('../commands/dead-letters'));
+const digest = onDemand(() => import('../commands/digest'));
 const events = onDemand(() => import('../commands/events'));
 const outbox = onDemand(() => import('../commands/outbox'));
 
@@ -18,14 +22,8 @@ export function defineRecords(program: Command): void {
     .option('-f, --follow', 'go on until the run ends')
     .action(runs('logs'));
 
-  const group = define(program, 'incidents', 'list, acknowledge or resolve incidents', 'incidents', 'incidents ack ID');
-  defineList(group, 'list incidents, newest first, resolved ones too').action(incidents('list'));
-  define(group, 'ack', 'say that someone is on it', 'incidents ack ID')
-    .argument('<id>', "the incident's id, from `midwatch incidents`", id)
-    .action(incidents('acknowledge'));
-  define(group, 'resolve', 'say that it is over', 'incidents resolve ID')
-    .argument('<id>', "the incident's id, from `midwatch incidents`", id)
-    .action(incidents('resolve'));
+  defineIncidents(program);
+  defineDeadLetters(program);
 
   define(program, 'events', 'list events, newest first, or follow them', 'events --follow --type "runner.*" --json')
     .option('-f, --follow', 'print each new event, one a line, until Ctrl-C or --limit')
@@ -38,4 +36,50 @@ export function defineRecords(program: Command): void {
   define(program, 'outbox', 'show the notices that no channel took, newest first', 'outbox --limit 5')
     .addOption(limitOption())
     .action(outbox('outbox'));
+
+  define(program, 'digest', 'print the weekly review as it stands now', 'digest --send')
+    .option('--send', 'send it to the owner too')
+    .action(digest('digest'));
+}
+
+function defineIncidents(program: Command): void {
+  const group = define(
+    program,
+    'incidents',
+    'list, acknowledge, resolve or document incidents',
+    'incidents',
+    'incidents ack ID',
+  );
+  defineList(group, 'list incidents, newest first, resolved ones too').action(incidents('list'));
+  define(group, 'ack', 'say that someone is on it', 'incidents ack ID')
+    .argument('<id>', "the incident's id, from `midwatch incidents`", id)
+    .action(incidents('acknowledge'));
+  define(group, 'resolve', 'say that it is over', 'incidents resolve ID')
+    .argument('<id>', "the incident's id, from `midwatch incidents`", id)
+    .action(incidents('resolve'));
+  define(group, 'entries', 'list the runbook entries that pages started, newest first', 'incidents entries --todo')
+    .option('--todo', 'only those that lack a fix or a prevention')
+    .option('--markdown', 'print them as a Markdown document')
+    .action(entries('list'));
+  const example = 'incidents document ID --fix "Renewed the token" --prevention "Added its expiry date"';
+  define(group, 'document', "complete an incident's runbook entry", example)
+    .argument('<id>', "the incident's id, from `midwatch incidents entries`", id)
+    .option('--fix <text>', 'what mended it', nonEmpty)
+    .option('--prevention <text>', 'what keeps it from happening again', nonEmpty)
+    .action(entries('document'));
+
+  define(program, 'why', 'show the evidence and the rule behind an incident', 'why ID')
+    .argument('<incident>', "the incident's id, from `midwatch incidents`", id)
+    .action(why('why'));
+}
+
+function defineDeadLetters(program: Command): void {
+  const group = define(program, 'dead-letters', 'list, retry or discard dead letters', 'dead-letters retry ID');
+  defineList(group, 'list the open dead letters, oldest first').action(deadLetters('list'));
+  define(group, 'retry', 'drain one now, even if it is parked', 'dead-letters retry ID')
+    .argument('<id>', "the dead letter's id, from `midwatch dead-letters`", id)
+    .action(deadLetters('retry'));
+  define(group, 'discard', 'give one up', 'dead-letters discard ID')
+    .argument('<id>', "the dead letter's id, from `midwatch dead-letters`", id)
+    .action(deadLetters('discard'));
 }

@@ -1,10 +1,11 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { define, onDemand } from './parts';
-import { id, name } from './values';
+import { id, name, nonEmpty } from './values';
 
 const runs = onDemand(() => import('../commands/runs'));
 const status = onDemand(() => import('../commands/status'));
 const runners = onDemand(() => import('../commands/runners'));
+const check = onDemand(() => import('../commands/check'));
 
 export function defineRuns(program: Command): void {
   define(program, 'status', 'show each runner, its last run and its next slot', 'status --json').action(
@@ -13,7 +14,9 @@ export function defineRuns(program: Command): void {
 
   define(program, 'run', 'start a run now', `run ledger-sync --wait --input '{"month": "2027-03"}'`)
     .argument('<runner>', "the runner's name or id", name)
-    .option('--wait', 'show its output, and exit 0 only if it succeeded or was skipped')
+    .option('--wait', 'show its output, and exit 0 only if it succeeded or was skipped; 10 to 16 if refused')
+    .option('--dry-run', 'run it with MIDWATCH_DRY_RUN=1, and commit no key or incident')
+    .option('--force', 'run it even if its idempotency key has succeeded already')
     .option('--input <json>', 'a JSON value, which the job finds in the file $MIDWATCH_CONTEXT')
     .action(runs('run'));
 
@@ -21,6 +24,14 @@ export function defineRuns(program: Command): void {
     .argument('<run>', "the run's id, from `midwatch runs`", id)
     .action(runs('cancel'));
 
+  define(program, 'check', "check a runner's health now, and exit 2 to 6 on a fault", 'check ledger-sync')
+    .argument('<runner>', "the runner's name", name)
+    .action(check('check'));
+
+  defineSwitches(program);
+}
+
+function defineSwitches(program: Command): void {
   define(program, 'pause', "stop a runner's schedule", 'pause ledger-sync')
     .argument('<runner>', "the runner's name", name)
     .action(runners('pause'));
@@ -28,4 +39,23 @@ export function defineRuns(program: Command): void {
   define(program, 'resume', "start a runner's schedule again", 'resume ledger-sync')
     .argument('<runner>', "the runner's name", name)
     .action(runners('resume'));
+
+  define(program, 'kill', 'stop its runs, and refuse new ones', 'kill ledger-sync --reason "wrong totals"')
+    .argument('<runner>', "the runner's name", name)
+    .option('--reason <text>', 'why, for whoever is paged', nonEmpty)
+    .action(runners('kill'));
+
+  define(program, 'revive', 'undo a kill', 'revive ledger-sync')
+    .argument('<runner>', "the runner's name", name)
+    .action(runners('revive'));
+
+  define(program, 'unfreeze', 'let it run again after a state error', 'unfreeze ledger-sync')
+    .argument('<runner>', "the runner's name", name)
+    .action(runners('unfreeze'));
+
+  define(program, 'silence', "hold a runner's pages", 'silence ledger-sync --for 2h', 'silence ledger-sync --end')
+    .argument('<runner>', "the runner's name", name)
+    .option('--for <duration>', 'how long, such as 90s, 2h or 7d')
+    .addOption(new Option('--end', 'end the silence now').conflicts('for'))
+    .action(runners('silence'));
 }

@@ -14,6 +14,10 @@ const COLOURS = new Map<string, Colour>([
   ['lost', 'red'],
   ['refused', 'red'],
   ['open', 'red'],
+  ['killed', 'red'],
+  ['frozen', 'red'],
+  ['parked', 'red'],
+  ['passed', 'green'],
 ]);
 
 /** On a terminal, aligned and cut to its width. Elsewhere, whole and separated by tabs. */

@@ -1,0 +1,43 @@
+import type { Why } from '#libs/contracts';
+import { clientFor } from '../connection';
+import type { Options } from '../options';
+import { print, printJson } from '../output/streams';
+import { oneLine, seconds } from '../output/text';
+
+export async function why(id: string, options: Options): Promise<void> {
+  const client = await clientFor(options);
+  const why = await client.why(id);
+  if (options.json) return printJson(why);
+
+  const { incident_id, subject, class: kind, status, paged, symptom } = why.incident;
+  section(`Incident ${incident_id} of ${subject}: ${kind}, ${status}, ${paged ? 'paged' : 'not paged'}`, [symptom]);
+  section('Decision', decision(why));
+  section(
+    'Evidence',
+    why.evidence.map(({ at, run_id, symptom }) => [seconds(at), run_id, symptom].filter(Boolean).join(' ')),
+  );
+  section('Notices', why.notices.map(noticeLine));
+}
+
+function decision({ rule, answers, held_by, prompt_change }: Why): string[] {
+  const word = (answer: boolean): string => (answer ? 'yes' : 'no');
+  return [
+    `Rule: ${rule}`,
+    `Is the loop stopped? ${word(answers.loop_stopped)}`,
+    `Is someone waiting for the work? ${word(answers.someone_waiting)}`,
+    `Will it recover by itself? ${word(answers.recovers_by_itself)}`,
+    ...(held_by ? [`Its page was held by: ${held_by}`] : []),
+    prompt_change
+      ? `prompt_version changed from ${prompt_change.from} to ${prompt_change.to} before the failures.`
+      : 'No change of prompt_version was seen.',
+  ];
+}
+
+function noticeLine({ at, kind, channel, outcome, detail }: Why['notices'][number]): string {
+  return `${seconds(at)} ${kind}${channel ? ` to ${channel}` : ''}: ${outcome}${detail ? ` (${detail})` : ''}`;
+}
+
+function section(heading: string, lines: string[]): void {
+  print(heading, 'bold');
+  for (const line of lines.length > 0 ? lines : ['None.']) print(`  ${oneLine(line)}`);
+}
