@@ -19,6 +19,7 @@ import { Doctor } from './operations/doctor';
 import { OpenController } from './operations/open.controller';
 import { ReplayController } from './operations/replay.controller';
 import { StatusController } from './operations/status.controller';
+import { GateController } from './runs/gate.controller';
 import { RunsController } from './runs/runs.controller';
 import { TriggerController } from './runs/trigger.controller';
 import { SecretsController } from './access/secrets.controller';
@@ -29,6 +30,7 @@ import { TokensController } from './access/tokens.controller';
   controllers: [
     TriggerController,
     RunsController,
+    GateController,
     RunnersController,
     ApplyController,
     SettingsController,

@@ -1,14 +1,23 @@
 import { Controller } from '@nestjs/common';
 import { EventPattern } from '@nestjs/microservices';
+import { DelayClock } from './delay-clock';
 import { SlotClock } from './slot-clock';
 
 @Controller()
 export class ScheduleHandler {
-  constructor(private readonly clock: SlotClock) {}
+  constructor(
+    private readonly clock: SlotClock,
+    private readonly delays: DelayClock,
+  ) {}
 
   /** The new first slot may come before the one that the clock is sleeping towards. */
   @EventPattern(['runner.saved', 'runner.resumed'])
   lookAgain(): void {
     this.clock.wake();
+  }
+
+  @EventPattern(['run.deferred', 'run.requeued'])
+  lookAtDelays(): void {
+    this.delays.wake();
   }
 }

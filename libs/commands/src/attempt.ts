@@ -12,6 +12,7 @@ export interface CommandAttempt {
   attempt: number;
   promptVersion: string;
   idempotencyKey: string;
+  dryRun?: boolean;
   /** Becomes the file `$MIDWATCH_CONTEXT`. */
   context: { trigger: unknown; input: unknown; parent: unknown };
   /** The whole secret store, decrypted. */

@@ -54,6 +54,7 @@ export async function prepareLaunch(attempt: CommandAttempt, inherited: Record<s
     MIDWATCH_ATTEMPT: String(attempt.attempt),
     MIDWATCH_PROMPT_VERSION: attempt.promptVersion,
     MIDWATCH_IDEMPOTENCY_KEY: attempt.idempotencyKey,
+    ...(attempt.dryRun && { MIDWATCH_DRY_RUN: '1' }),
   };
   env.PATH = [...(definition.path ?? []), env.PATH].filter(Boolean).join(':');
   const withNul = Object.entries({ ...env, entrypoint: script }).find(([, value]) => value.includes('\0'));

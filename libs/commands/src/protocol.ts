@@ -39,6 +39,8 @@ export type Order =
 export interface Failure {
   class: FailureClass;
   message: string;
+  http_status?: number;
+  credential?: string;
 }
 
 export interface Reported {

@@ -4,8 +4,11 @@ import type { Ending, Failure } from './protocol';
 /** Joins how the process ended with what it reported. */
 export function resultOf(ending: Ending, progress: Progress, failure: Failure | null): AttemptResult {
   const { status, error, failure_class } = verdict(ending, failure);
+  const { http_status, credential } = failure ?? {};
   return {
     ...progress,
+    http_status,
+    credential,
     status,
     exit_code: ending.exitCode,
     failure_class,

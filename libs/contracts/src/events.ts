@@ -43,6 +43,13 @@ interface Flags {
   dead_letter_id?: string;
 }
 
+interface Settlement {
+  /** The idempotency key that the attempt held. */
+  key?: string;
+  /** With a cost: the day, in the runner's time zone, that it counts against. */
+  budget_day?: string;
+}
+
 interface Spend {
   scope: BudgetScope;
   spent_usd: number;
@@ -71,6 +78,7 @@ export interface EventData extends AlertEvents, ChannelEvents, CheckEvents, Dead
   'runner.resumed': ByPerson & { runner: string; next_slot: string | null };
   'runner.completed': OfRun &
     Flags &
+    Settlement &
     AttemptResult & { revision: number; attempt: number; trigger: Trigger; slot: string | null };
 
   'run.queued': Admission &
@@ -78,6 +86,8 @@ export interface EventData extends AlertEvents, ChannelEvents, CheckEvents, Dead
       /** Whether it is in its runner's line, where runs do not overlap. */
       takes_turn: boolean;
       input?: unknown;
+      /** It runs even if its idempotency key has succeeded. */
+      force?: true;
       /** Set while it must wait its turn: the run before it in line. */
       behind?: string;
     };
@@ -91,19 +101,28 @@ export interface EventData extends AlertEvents, ChannelEvents, CheckEvents, Dead
     attempt: number;
     executor: string;
     prompt_version: string;
+    input_revision?: string;
+    /** The idempotency key that it takes. */
+    key?: string;
   };
-  'run.requeued': OfRun & Placement & AttemptResult & { attempt: number };
+  /** With `until`, it waits for that time first. */
+  'run.requeued': OfRun & Placement & AttemptResult & Settlement & { attempt: number; until?: string };
+  'run.deferred': OfRun & { until: string; reason: string };
+  'run.delay_ended': OfRun;
+  'run.deduplicated': OfRun & Flags & { reason: string; succeeded_in: string };
   'run.cancel_requested': OfRun & { reason: string };
-  'run.cancelled': OfRun & {
-    reason: string;
-    /** For a run that was waiting its turn: the runs before and after it, which close the gap. */
-    behind?: string;
-    next?: string;
-  };
+  'run.cancelled': OfRun &
+    Flags & {
+      reason: string;
+      /** For a run that was waiting its turn: the runs before and after it, which close the gap. */
+      behind?: string;
+      next?: string;
+    };
   'attempt.outlived': OfRun & AttemptResult & { attempt: number };
 
   'run.refused': OfRun & Unmet & Flags & { revision: number; trigger: Trigger; slot: string | null };
   'runner.killed': ByPerson & { runner: string; source: KillSource; reason: string };
+  'runner.kill_lifted': ByPerson & { runner: string; source: KillSource };
   /** Only once neither the command nor the flag holds it. */
   'runner.revived': ByPerson & { runner: string };
   /** `run_id` is null for drift that the reconciler found. */

@@ -21,6 +21,9 @@ export interface AttemptResult extends Progress {
   exit_code: number | null;
   failure_class: FailureClass | null;
   error: string | null;
+  /** As its `error` line gave them. */
+  http_status?: number;
+  credential?: string;
 }
 
 export interface Heartbeat {

@@ -5,7 +5,7 @@ import { Outage, cursorOf, eventsWithoutInput, fromDriver, lagsOf, type Database
 import { once } from '#libs/platform';
 import { ENTITIES } from './entities';
 import { LIVE_SCHEMA, type Row } from './projection';
-import type { RunnerRow } from './projections/runners';
+import { runnerFrom, type RunnerRow } from './projections/runners';
 import { runFrom } from './run-view';
 
 /** How long a read waits for a projector that is not moving at all. */
@@ -98,7 +98,7 @@ export class ReadModels {
     );
     const runs = await this.runsAt(last.map(({ body }) => body));
     const byRunner = new Map(runs.map((run) => [run.runner, run]));
-    return rows.map(({ id, body }) => ({ ...body, last_run: byRunner.get(id) ?? null }));
+    return rows.map(({ id, body }) => runnerFrom(body, byRunner.get(id) ?? null));
   }
 
   private async newestFirst<Body>(

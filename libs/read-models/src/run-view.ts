@@ -1,6 +1,12 @@
-import type { Attempt, AttemptResult, LoggedEvent, Run } from '#libs/contracts';
+import type { Attempt, AttemptResult, FailureClass, LoggedEvent, Precondition, Run } from '#libs/contracts';
 
-function admitted({ data, time }: LoggedEvent<'run.queued' | 'run.skipped'>): Run {
+const REFUSAL_CLASSES: Partial<Record<Precondition, FailureClass>> = {
+  credential: 'tool',
+  input_schema: 'tool',
+  input_stale: 'state',
+};
+
+function admitted({ data, time }: LoggedEvent<'run.queued' | 'run.skipped' | 'run.observed'>): Run {
   return {
     run_id: data.run_id,
     runner: data.runner,
@@ -19,6 +25,7 @@ function admitted({ data, time }: LoggedEvent<'run.queued' | 'run.skipped'>): Ru
     failure_class: null,
     error: null,
     summary: null,
+    dry_run: 'dry_run' in data ? data.dry_run : undefined,
     attempts: [],
     tools_used: [],
     outputs: [],
@@ -30,27 +37,24 @@ function evolve(run: Run | null, event: LoggedEvent): Run | null {
   if (event.type === 'run.queued') return admitted(event);
   if (event.type === 'run.skipped')
     return { ...admitted(event), status: 'skipped', ended_at: time, error: event.data.reason };
+  if (event.type === 'run.observed') return withAttempt(admitted(event), 1, 'external', time);
   if (!run) return null;
   switch (event.type) {
     case 'run.started': {
-      const { attempt: number, executor, prompt_version } = event.data;
-      const attempt: Attempt = {
-        number,
-        executor,
-        status: 'running',
-        started_at: time,
-        ended_at: null,
-        exit_code: null,
-        error: null,
-      };
+      const { attempt, executor, prompt_version, input_revision = null } = event.data;
+      return { ...withAttempt(run, attempt, executor, time), prompt_version, input_revision };
+    }
+    case 'run.refused':
       return {
         ...run,
-        status: 'running',
-        started_at: run.started_at ?? time,
-        prompt_version,
-        attempts: [...run.attempts, attempt],
+        status: 'refused',
+        ended_at: time,
+        error: event.data.reason,
+        refused_by: event.data.precondition,
+        failure_class: REFUSAL_CLASSES[event.data.precondition] ?? null,
       };
-    }
+    case 'run.deduplicated':
+      return { ...run, status: 'skipped', ended_at: time, error: event.data.reason };
     case 'run.requeued':
       return { ...afterAttempt(run, event.data, time), status: 'queued' };
     case 'runner.completed': {
@@ -70,6 +74,19 @@ function evolve(run: Run | null, event: LoggedEvent): Run | null {
     default:
       return run;
   }
+}
+
+function withAttempt(run: Run, number: number, executor: string, started_at: string): Run {
+  const attempt: Attempt = {
+    number,
+    executor,
+    status: 'running',
+    started_at,
+    ended_at: null,
+    exit_code: null,
+    error: null,
+  };
+  return { ...run, status: 'running', started_at: run.started_at ?? started_at, attempts: [...run.attempts, attempt] };
 }
 
 /** A run's figures are the sums of its attempts'. */

@@ -10,7 +10,7 @@ const MOST_REPLACED = 200;
 /** A run that asks to be admitted. */
 export type Candidate = Pick<
   EventData['run.queued'],
-  'run_id' | 'trigger' | 'slot' | 'next_slot' | 'input' | 'request_hash' | 'by'
+  'run_id' | 'trigger' | 'slot' | 'next_slot' | 'input' | 'request_hash' | 'by' | 'dry_run' | 'force' | 'dead_letter_id'
 >;
 
 /** Applies an overlap rule to a new run. */
@@ -52,6 +52,6 @@ function queued(state: RunnerState, candidate: Candidate, takes_turn: boolean, b
 
 export function skipped(state: RunnerState, candidate: Candidate, reason: string, until?: string): NewEvent {
   const { name: runner, revision } = state;
-  const { input, ...admission } = candidate;
+  const { input, force, ...admission } = candidate;
   return { type: 'run.skipped', subject: runner, data: { runner, revision, reason, until, ...admission } };
 }

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { INSTALLATION, type NewEvent, type Read, type RunnerDefinition, type Settings } from '#libs/contracts';
+import { observeFlag } from './gate';
 import { runbookStream } from './runbook';
-import { runnerStream } from './runner';
+import { ownSchedule, runnerStream } from './runner';
 import { readSettings } from './settings';
 import { abandonDueSlots, firstSlot } from './slots';
 
@@ -41,7 +42,8 @@ function saveSettings(read: Read, given: Settings, by: string): NewEvent[] {
 }
 
 function saveRunner(read: Read, { definition, file }: SavedRunner, by: string, now: Date): NewEvent[] {
-  const { runner: name, schedule = null, timezone } = definition;
+  const { runner: name, timezone } = definition;
+  const schedule = ownSchedule(definition);
   const runbook = read(runbookStream, name);
   if (runbook && !runbook.removed && runbook.file === file && isDeepStrictEqual(runbook.definition, definition))
     return [];
@@ -55,6 +57,8 @@ function saveRunner(read: Read, { definition, file }: SavedRunner, by: string, n
   return [
     ...(keepsSlots ? [] : abandonDueSlots(runner, 'the schedule was changed', now)),
     { type: 'runner.saved', subject: name, data: { runner: name, revision, definition, file, next_slot, by } },
+    // A flag that is no longer looked at could never be seen to clear.
+    ...(definition.kill_switch === undefined ? observeFlag(read, { runner: name, tripped: false }) : []),
   ];
 }
 

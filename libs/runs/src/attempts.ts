@@ -1,16 +1,13 @@
 import { derivedId, type AttemptResult, type DeadItem, type NewEvent, type Progress, type Read } from '#libs/contracts';
+import { budgetEvents, budgetsOf, dayIn, micros, whySpent } from './budget';
+import { completion } from './completion';
+import { freezeRunner, gateStream, whyKilled } from './gate';
 import { passTurn } from './line';
+import { retryDelay } from './retries';
 import { runStream, type OpenRun } from './run';
 import { readRevision } from './runbook';
-
-/** With `retry_lost`, a run that takes its executor down each time must still come to an end. */
-const MOST_ATTEMPTS = 4;
-
-export interface StartAttempt {
-  run_id: string;
-  executor: string;
-  prompt_version: string;
-}
+import { readSettings } from './settings';
+import { firstUnmet, looksOutside, started, type StartAttempt } from './start';
 
 export interface EndAttempt {
   run_id: string;
@@ -27,81 +24,90 @@ export interface LoseAttempt {
   progress: Progress;
 }
 
-/** Of the executors that are handed one run, only the first gets it. */
-export function startAttempt(read: Read, { run_id, executor, prompt_version }: StartAttempt): NewEvent[] {
-  const run = read(runStream, run_id);
-  if (run.phase !== 'ready') return [];
-  const { runner, traceparent } = run;
-  const data = { run_id, runner, attempt: run.attempt + 1, executor, prompt_version };
-  return [{ type: 'run.started', subject: runner, traceparent, data }];
-}
-
 /** An executor's result. The attempt's number fences it: one that was declared lost leaves evidence and no more. */
-export function endAttempt(read: Read, { run_id, attempt, result, deadItems = [], successor }: EndAttempt): NewEvent[] {
+export function endAttempt(
+  read: Read,
+  { run_id, attempt, result, deadItems = [], successor }: EndAttempt,
+  now: Date,
+): NewEvent[] {
   const run = read(runStream, run_id);
   if (run.phase === 'running' && run.attempt === attempt) {
+    const events = end(read, run_id, run, result, now);
+    // Spend or a freeze is not in the streams yet, and the next run's preconditions would miss it.
+    const changesNothing = result.cost_usd === 0 && result.failure_class !== 'state';
+
+    const letters = run.dry_run ? [] : deadItems.map((item, index) => deadLetter(run_id, run, result, item, index));
     return [
-      ...deadItems.map((item, index) => deadLetter(run_id, run, item, index)),
-      ...end(read, run_id, run, result).map((event) => handOver(event, successor)),
+      ...letters,
+      ...(successor && changesNothing ? events.map((event) => handOver(read, event, successor, now)) : events),
     ];
   }
   if (run.phase === 'absent' || result.status === 'lost' || !run.lost?.includes(attempt)) return [];
   return [{ type: 'attempt.outlived', subject: run.runner, data: { run_id, runner: run.runner, attempt, ...result } }];
 }
 
-function handOver(event: NewEvent, successor: StartAttempt | undefined): NewEvent {
-  if (event.type !== 'run.released' || event.data.run_id !== successor?.run_id) return event;
-  const { subject, traceparent, data } = event;
-  return {
-    type: 'run.started',
-    subject,
-    traceparent,
-    data: { runner: data.runner, attempt: 1, ...successor },
-  };
+function handOver(read: Read, event: NewEvent, successor: StartAttempt, now: Date): NewEvent {
+  if (event.type !== 'run.released' || event.data.run_id !== successor.run_id) return event;
+  const next = read(runStream, successor.run_id) as OpenRun;
+  const definition = readRevision(read, next);
+  return looksOutside(definition) || firstUnmet(read, next, definition, successor, now)
+    ? event
+    : started(next, successor);
 }
 
-export function loseAttempt(read: Read, { run_id, attempt, progress }: LoseAttempt): NewEvent[] {
+export function loseAttempt(read: Read, { run_id, attempt, progress }: LoseAttempt, now: Date): NewEvent[] {
   const run = read(runStream, run_id);
   if (run.phase !== 'running' || run.attempt !== attempt) return [];
-  return end(read, run_id, run, lostResult(progress, `its executor (${run.executor}) stopped renewing the lease`));
+  return end(read, run_id, run, lostResult(progress, `its executor (${run.executor}) stopped renewing the lease`), now);
 }
 
 export function lostResult({ produced, tokens, cost_usd, summary }: Progress, error: string): AttemptResult {
   return { produced, tokens, cost_usd, summary, status: 'lost', exit_code: null, failure_class: 'unknown', error };
 }
 
-function end(read: Read, run_id: string, run: OpenRun, result: AttemptResult): NewEvent[] {
-  if (result.status === 'lost' && mayRunAgain(read, run, result)) {
-    const { runner, pool, lane, attempt, traceparent } = run;
-    return [
-      { type: 'run.requeued', subject: runner, traceparent, data: { run_id, runner, pool, lane, attempt, ...result } },
-    ];
+function end(read: Read, run_id: string, run: OpenRun, reported: AttemptResult, now: Date): NewEvent[] {
+  if (reported.status === 'succeeded' && reported.cost_usd === 0)
+    return [completion(run_id, run, reported), ...passTurn(read, run)];
+
+  const { runner, pool, lane, attempt, key, traceparent } = run;
+  const definition = readRevision(read, run);
+  const cost = micros(reported.cost_usd);
+  const budgets = cost > 0 ? budgetsOf(read, run, definition, readSettings(read).budget, now) : [];
+  const budget_day = cost > 0 ? dayIn(definition.timezone, now) : undefined;
+  const thresholds = budgetEvents(budgets, cost, run_id, runner);
+  const spent = whySpent(budgets, cost);
+  const result =
+    reported.status === 'cancelled' && reported.failure_class === null ? stopped(read, run, reported, spent) : reported;
+
+  const delay = spent === undefined ? retryDelay(run, definition, result) : undefined;
+  if (delay !== undefined) {
+    const until = delay === 0 ? undefined : new Date(now.getTime() + delay).toISOString();
+    const data = { run_id, runner, pool, lane, attempt, key, budget_day, until, ...result };
+    return [{ type: 'run.requeued', subject: runner, traceparent, data }, ...thresholds];
   }
-  const cancelled = result.status === 'cancelled' && result.failure_class === null && run.cancel !== undefined;
-  return [
-    completion(run_id, run, cancelled ? { ...result, error: run.cancel ?? null } : result),
-    ...passTurn(read, run),
-  ];
+  const damaged = result.failure_class === 'state' && !run.dry_run;
+  const freeze = damaged ? freezeRunner(read, { runner, symptom: result.error ?? 'a state error', run_id }) : [];
+  const consequences = [...freeze, ...thresholds].map((event) => ({ traceparent, ...event }));
+  return [completion(run_id, run, result, budget_day), ...consequences, ...passTurn(read, run)];
 }
 
-function mayRunAgain(read: Read, run: OpenRun, result: AttemptResult): boolean {
-  if (run.cancel !== undefined || run.attempt >= MOST_ATTEMPTS || result.failure_class === 'state') return false;
-  return readRevision(read, run).retry_lost;
-}
-
-export function completion(run_id: string, run: OpenRun, result: AttemptResult): NewEvent {
-  const { runner, revision, attempt, trigger, slot, traceparent } = run;
-  const data = { run_id, runner, revision, attempt, trigger, slot, ...result };
-  return { type: 'runner.completed', subject: runner, traceparent, data };
+/** An executor only knows that it stopped an attempt. The log knows why. */
+function stopped(read: Read, run: OpenRun, result: AttemptResult, spent: string | undefined): AttemptResult {
+  const asked = run.cancel ?? whyKilled(read(gateStream, run.runner));
+  if (asked !== null) return { ...result, error: asked };
+  return spent === undefined ? result : { ...result, status: 'failed', error: spent };
 }
 
 function deadLetter(
   run_id: string,
-  { runner, attempt, traceparent }: OpenRun,
-  dead: DeadItem,
+  run: OpenRun,
+  result: AttemptResult,
+  { item, reason }: DeadItem,
   index: number,
 ): NewEvent {
+  const { runner, attempt, traceparent, dead_letter_id: drains } = run;
   const dead_letter_id = derivedId('dead', run_id, attempt, index);
-  const data = { dead_letter_id, kind: 'item', run_id, runner, item: dead.item, reason: dead.reason } as const;
+  const from_state_error = result.failure_class === 'state' || undefined;
+  const data = { dead_letter_id, kind: 'item', run_id, runner, item, reason, from_state_error, drains } as const;
   return { type: 'dead_letter.recorded', subject: runner, traceparent, data };
 }

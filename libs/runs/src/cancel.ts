@@ -1,19 +1,21 @@
 import { NO_PROGRESS, Refusal, type NewEvent, type Read } from '#libs/contracts';
-import { completion } from './attempts';
+import { completion } from './completion';
 import { passTurn } from './line';
-import { noSuchRun, runStream, type OpenRun } from './run';
+import { isOpen, noSuchRun, runStream, type OpenRun } from './run';
 
 export function cancelRun(read: Read, { run_id, by }: { run_id: string; by: string }): NewEvent[] {
   const run = read(runStream, run_id);
   if (run.phase === 'absent') throw noSuchRun(run_id);
-  if (run.phase === 'ended') throw new Refusal('conflict', `${run_id} has ended already.`);
+  if (run.phase === 'observed')
+    throw new Refusal('conflict', `Midwatch only watches ${run_id}. Stop it where it runs.`);
+  if (!isOpen(run)) throw new Refusal('conflict', `${run_id} has ended already.`);
   const events = stopRun(run_id, run, `cancelled by ${by}`);
   return run.phase === 'running' ? events : [...events, ...passTurn(read, run)];
 }
 
 /** Ends a run that no executor has, or asks the executor that has it. */
 export function stopRun(run_id: string, run: OpenRun, reason: string): NewEvent[] {
-  const { runner, traceparent } = run;
+  const { runner, dead_letter_id, traceparent } = run;
   if (run.phase === 'running') {
     if (run.cancel !== undefined) return [];
     return [{ type: 'run.cancel_requested', subject: runner, traceparent, data: { run_id, runner, reason } }];
@@ -34,7 +36,7 @@ export function stopRun(run_id: string, run: OpenRun, reason: string): NewEvent[
       type: 'run.cancelled',
       subject: runner,
       traceparent,
-      data: { run_id, runner, reason, ...neighbours },
+      data: { run_id, runner, reason, dead_letter_id, ...neighbours },
     },
   ];
 }

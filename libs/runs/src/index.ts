@@ -10,3 +10,8 @@ export * from './slots';
 export * from './switches';
 export * from './trigger';
 export * from './streams';
+export * from './budget';
+export * from './delay';
+export * from './gate';
+export * from './key';
+export * from './start';

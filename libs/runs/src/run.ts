@@ -1,4 +1,12 @@
-import { NO_IDS, Refusal, type Fact, type Placement, type StreamKind, type Trigger } from '#libs/contracts';
+import {
+  NO_IDS,
+  Refusal,
+  type AttemptResult,
+  type Fact,
+  type Placement,
+  type StreamKind,
+  type Trigger,
+} from '#libs/contracts';
 
 /** What outlasts a run's end. */
 interface Lasting {
@@ -8,8 +16,8 @@ interface Lasting {
 }
 
 export interface OpenRun extends Lasting, Placement {
-  /** `waiting` for its turn, `ready` for an executor, or `running`. */
-  phase: 'waiting' | 'ready' | 'running';
+  /** `waiting` for its turn, `delayed` until a retry or a recheck, `ready` for an executor, or `running`. */
+  phase: 'waiting' | 'delayed' | 'ready' | 'running';
   since: string;
   runner: string;
   revision: number;
@@ -21,6 +29,17 @@ export interface OpenRun extends Lasting, Placement {
   next?: string;
   traceparent: string;
   input?: unknown;
+  dry_run?: true;
+  force?: true;
+  dead_letter_id?: string;
+  /** The idempotency key that its attempt holds. */
+  key?: string;
+  /** How often it was put off, and how often it was tried again after a failure. */
+  deferrals?: number;
+  retried?: number;
+  /** What its earlier attempts cost, in micro-dollars, and how the last of them ended. */
+  spent?: number;
+  last_failure?: Pick<AttemptResult, 'status' | 'failure_class' | 'error'>;
   /** How many attempts have started. */
   attempt: number;
   executor?: string;
@@ -28,10 +47,12 @@ export interface OpenRun extends Lasting, Placement {
   cancel?: string;
 }
 
-export type RunState = OpenRun | ({ phase: 'absent' } & Lasting) | ({ phase: 'ended'; runner: string } & Lasting);
+/** `observed` is a run of an external job that is under way. */
+export type RunState =
+  OpenRun | ({ phase: 'absent' } & Lasting) | ({ phase: 'observed' | 'ended'; runner: string } & Lasting);
 
 export function isOpen(run: RunState): run is OpenRun {
-  return run.phase !== 'absent' && run.phase !== 'ended';
+  return 'pool' in run;
 }
 
 function idsOf(event: Fact): readonly string[] {
@@ -39,6 +60,10 @@ function idsOf(event: Fact): readonly string[] {
     case 'run.queued':
       return event.data.behind === undefined ? [event.data.run_id] : [event.data.run_id, event.data.behind];
     case 'run.skipped':
+    case 'run.observed':
+    case 'run.refused':
+    case 'run.deferred':
+    case 'run.deduplicated':
     case 'run.released':
     case 'run.started':
     case 'run.requeued':
@@ -55,29 +80,13 @@ function idsOf(event: Fact): readonly string[] {
 
 function evolve(run: RunState, event: Fact, id: string): RunState {
   switch (event.type) {
-    case 'run.queued': {
-      if (id !== event.data.run_id) return relinked(run, { next: event.data.run_id });
-      const { runner, revision, trigger, slot, pool, lane, takes_turn, input, request_hash, behind } = event.data;
-      const { time: since, traceparent } = event;
-      const phase = behind === undefined ? 'ready' : 'waiting';
-      const attempt = 0;
-      return {
-        phase,
-        since,
-        runner,
-        revision,
-        trigger,
-        slot,
-        pool,
-        lane,
-        takes_turn,
-        traceparent,
-        input,
-        request_hash,
-        attempt,
-        behind,
-      };
-    }
+    case 'run.queued':
+      return id === event.data.run_id ? admitted(event) : relinked(run, { next: event.data.run_id });
+    case 'run.observed':
+      return { phase: 'observed', runner: event.subject };
+    case 'run.refused':
+    case 'run.deduplicated':
+      return ended(run, event.subject, run.lost);
     case 'run.skipped':
       return { phase: 'ended', runner: event.subject, request_hash: event.data.request_hash };
     case 'run.cancelled': {
@@ -93,6 +102,44 @@ function evolve(run: RunState, event: Fact, id: string): RunState {
   }
 }
 
+function admitted({ data, time: since, traceparent }: Fact<'run.queued'>): OpenRun {
+  const { runner, revision, trigger, slot, pool, lane, takes_turn, behind } = data;
+  const { input, request_hash, dry_run, force, dead_letter_id } = data;
+  const phase = behind === undefined ? 'ready' : 'waiting';
+  return {
+    phase,
+    since,
+    runner,
+    revision,
+    trigger,
+    slot,
+    pool,
+    lane,
+    takes_turn,
+    traceparent,
+    attempt: 0,
+    behind,
+    input,
+    request_hash,
+    dry_run,
+    force,
+    dead_letter_id,
+  };
+}
+
+function requeued(run: OpenRun, { data, time: since }: Fact<'run.requeued'>): OpenRun {
+  const { status, failure_class, error, attempt, until, cost_usd } = data;
+  return {
+    ...run,
+    phase: until === undefined ? 'ready' : 'delayed',
+    since,
+    key: undefined,
+    spent: (run.spent ?? 0) + Math.round(cost_usd * 1e6),
+    last_failure: { status, failure_class, error },
+    ...(status === 'lost' ? { lost: withLost(run, attempt) } : { retried: (run.retried ?? 0) + 1 }),
+  };
+}
+
 function evolveOpen(run: OpenRun, event: Fact): OpenRun {
   switch (event.type) {
     case 'run.released':
@@ -103,9 +150,12 @@ function evolveOpen(run: OpenRun, event: Fact): OpenRun {
         since: event.time,
         attempt: event.data.attempt,
         executor: event.data.executor,
+        key: event.data.key,
       });
     case 'run.requeued':
-      return { ...run, phase: 'ready', since: event.time, lost: withLost(run, event.data.attempt) };
+      return requeued(run, event);
+    case 'run.deferred':
+      return { ...run, phase: 'delayed', deferrals: (run.deferrals ?? 0) + 1 };
     case 'run.cancel_requested':
       return { ...run, cancel: event.data.reason };
     default:

@@ -9,6 +9,7 @@ import {
   type Overlap,
   type Placement,
   type Read,
+  type RunnerDefinition,
   type StreamKind,
 } from '#libs/contracts';
 
@@ -28,6 +29,10 @@ export interface Line {
 export interface RunnerState extends Placement {
   name: string;
   status: 'absent' | 'active' | 'paused';
+  /** When it was created, resumed, revived or unfrozen. Nothing was expected of it before. */
+  active_since: string;
+  /** Something else starts it, so it has no slots here. */
+  external: boolean;
   revision: number;
   schedule: string | null;
   timezone: string;
@@ -44,6 +49,8 @@ const EMPTY_LINE: Line = { last: null, mark: null, sinceMark: 0 };
 const initial: RunnerState = {
   name: '',
   status: 'absent',
+  active_since: '',
+  external: false,
   revision: 0,
   schedule: null,
   timezone: 'UTC',
@@ -62,9 +69,11 @@ function idsOf(event: Fact): readonly string[] {
     case 'runner.removed':
     case 'runner.paused':
     case 'runner.resumed':
+    case 'runner.revived':
+    case 'runner.unfrozen':
       return [event.subject];
     case 'run.skipped':
-      return event.data.slot === null ? NO_IDS : [event.subject];
+      return event.data.trigger !== 'cron' ? NO_IDS : [event.subject];
     // Runs that may overlap stay out of this stream, so that they never conflict with each other.
     case 'run.queued':
       return event.data.takes_turn || event.data.slot !== null ? [event.subject] : NO_IDS;
@@ -75,21 +84,46 @@ function idsOf(event: Fact): readonly string[] {
   }
 }
 
-export function evolveRunner(state: RunnerState, event: NewEvent): RunnerState {
+/** The schedule by which Midwatch itself starts it. */
+export function ownSchedule({ schedule, external }: RunnerDefinition): string | null {
+  return external ? null : (schedule ?? null);
+}
+
+export function evolveRunner(state: RunnerState, event: NewEvent & { time?: string }): RunnerState {
+  const { time = state.active_since } = event;
   switch (event.type) {
     case 'runner.saved': {
       const { runner, revision, definition, next_slot } = event.data;
-      const { schedule = null, timezone, catch_up, overlap = null, pool } = definition;
+      const { timezone, catch_up, overlap = null, pool, external = false } = definition;
+      const schedule = ownSchedule(definition);
+      const active_since = state.status === 'absent' ? time : state.active_since;
       const status = state.status === 'paused' ? 'paused' : 'active';
       const lane = definition.builtin ? 'builtin' : 'command';
-      return { ...state, name: runner, status, revision, schedule, timezone, catch_up, overlap, pool, lane, next_slot };
+      return {
+        ...state,
+        name: runner,
+        status,
+        active_since,
+        external,
+        revision,
+        schedule,
+        timezone,
+        catch_up,
+        overlap,
+        pool,
+        lane,
+        next_slot,
+      };
     }
     case 'runner.removed':
       return { ...state, status: 'absent', next_slot: null };
     case 'runner.paused':
       return { ...state, status: 'paused', next_slot: null };
     case 'runner.resumed':
-      return { ...state, status: 'active', next_slot: event.data.next_slot };
+      return { ...state, status: 'active', active_since: time, next_slot: event.data.next_slot };
+    case 'runner.revived':
+    case 'runner.unfrozen':
+      return { ...state, active_since: time };
     case 'run.queued':
     case 'run.skipped': {
       const { slot, next_slot = null } = event.data;

@@ -1,4 +1,8 @@
 import type { StreamKind } from '#libs/contracts';
+import { installationSpendStream, runnerSpendStream } from './budget';
+import { delayStream } from './delay';
+import { gateStream } from './gate';
+import { keyStream } from './key';
 import { runStream } from './run';
 import { revisionStream, runbookStream } from './runbook';
 import { runnerStream } from './runner';
@@ -9,5 +13,10 @@ export const RUN_STREAMS: StreamKind<unknown>[] = [
   runbookStream,
   revisionStream,
   runnerStream,
+  gateStream,
   runStream,
+  delayStream,
+  keyStream,
+  runnerSpendStream,
+  installationSpendStream,
 ];

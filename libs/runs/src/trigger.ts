@@ -11,18 +11,26 @@ export interface TriggerRun {
   request_hash?: string;
   input?: unknown;
   by: string;
+  dry_run?: true;
+  force?: true;
+  /** The dead letter whose item is the input. */
+  dead_letter_id?: string;
 }
 
 /** A manual trigger. It works on a paused runner too: a pause stops the schedule. */
 export function triggerRun(read: Read, command: TriggerRun): NewEvent[] {
   if (!isNew(read, command, 1)) return [];
   const runner = readRunner(read, command.runner);
-  const { run_id, request_hash, input, by } = command;
+  const { run_id, request_hash, input, by, dry_run, force, dead_letter_id } = command;
+  const trigger = dead_letter_id === undefined ? 'manual' : 'dead_letter';
+  const overlap = runner.overlap ?? 'queue';
+  // A trial or a drain must neither cancel real work nor be dropped for it.
+  const waits = (dry_run || trigger === 'dead_letter') && overlap !== 'allow';
   return admit(
     read,
     runner,
-    { run_id, trigger: 'manual', slot: null, input, request_hash, by },
-    runner.overlap ?? 'queue',
+    { run_id, trigger, slot: null, input, request_hash, by, dry_run, force, dead_letter_id },
+    waits ? 'queue' : overlap,
   );
 }
 
@@ -49,7 +57,10 @@ function isNew(read: Read, { runner, run_id, request_hash }: TriggerRun, count: 
     if (earlier.request_hash === request_hash) return false;
     throw new Refusal('conflict', `This Idempotency-Key started ${run_id} with another input. Use a new key.`);
   }
-  if (!hasRoomFor(read, readRunner(read, runner).line, count)) {
+  const { external, line } = readRunner(read, runner);
+  if (external)
+    throw new Refusal('conflict', `${runner} is an external job: Midwatch watches its pings, and cannot start it.`);
+  if (!hasRoomFor(read, line, count)) {
     throw new Refusal('too_many', `${LIMITS.waitingRunsPerRunner} runs of ${runner} may wait. Try again later.`);
   }
   return true;

@@ -67,14 +67,12 @@ export class TriggerController {
   }
 }
 
-function commandFor(
-  { runner_id, input }: TriggerRequest,
-  index: number,
-  key: string | undefined,
-  by: string,
-): TriggerRun {
+function commandFor(request: TriggerRequest, index: number, key: string | undefined, by: string): TriggerRun {
+  const { runner_id, input } = request;
   const runner = runner_id.toLowerCase();
-  if (!key) return { runner, run_id: uniqueId('run'), input, by };
-  const request_hash = derivedId('input', JSON.stringify(input ?? null));
-  return { runner, run_id: derivedId('run', runner, 'key', key, index), request_hash, input, by };
+  const dry_run = request.dry_run || undefined;
+  const force = request.force || undefined;
+  if (!key) return { runner, run_id: uniqueId('run'), input, dry_run, force, by };
+  const request_hash = derivedId('input', JSON.stringify([input, dry_run, force]));
+  return { runner, run_id: derivedId('run', runner, 'key', key, index), request_hash, input, dry_run, force, by };
 }

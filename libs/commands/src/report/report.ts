@@ -51,9 +51,18 @@ export class Report {
   }
 
   /** The first failure is usually the cause, so it stays, unless a `state` error follows. */
-  fail(message: string, failureClass: Failure['class'] = 'unknown'): void {
+  fail(
+    message: string,
+    failureClass: Failure['class'] = 'unknown',
+    { http_status, credential }: Partial<Failure> = {},
+  ): void {
     if (this.failure && (this.failure.class === 'state' || failureClass !== 'state')) return;
-    this.failure = { class: failureClass, message: this.clean(message) };
+    this.failure = {
+      class: failureClass,
+      message: this.clean(message),
+      http_status,
+      credential: credential && this.clean(credential),
+    };
     this.changed = true;
   }
 
@@ -105,7 +114,7 @@ export class Report {
         return this.addDeadItem(value);
       case 'error': {
         const failure = failureOf(value);
-        return this.fail(failure.message, failure.class);
+        return this.fail(failure.message, failure.class, failure);
       }
       case 'output':
         return this.fail('the job reported an `output`, but this version has no output targets. Remove that line');

@@ -47,5 +47,11 @@ export function failureOf(error: unknown): Failure {
     return value ? [`${name} ${value}`] : [];
   });
   const message = symptom?.trim() ? symptom : 'the job reported an error with no symptom';
-  return { class: classOf(fields.class), message: details.length > 0 ? `${message} (${details.join(', ')})` : message };
+  const status = Number(scalarText(fields.status));
+  return {
+    class: classOf(fields.class),
+    message: details.length > 0 ? `${message} (${details.join(', ')})` : message,
+    http_status: status >= 100 && status < 600 ? status : undefined,
+    credential: scalarText(fields.credential),
+  };
 }

@@ -1,7 +1,12 @@
-import { NO_IDS, type LoggedEvent, type Runner } from '#libs/contracts';
+import { NO_IDS, type LoggedEvent, type Run, type Runner } from '#libs/contracts';
 import type { Projection } from '../projection';
 
-export type RunnerRow = Omit<Runner, 'last_run'>;
+export type RunnerRow = Omit<Runner, 'last_run' | 'state'> & { paused: boolean; killed: boolean; frozen: boolean };
+
+export function runnerFrom({ paused, killed, frozen, ...runner }: RunnerRow, last_run: Run | null): Runner {
+  const state = killed ? 'killed' : frozen ? 'frozen' : paused ? 'paused' : 'active';
+  return { ...runner, state, last_run };
+}
 
 function idsOf(event: LoggedEvent): readonly string[] {
   switch (event.type) {
@@ -9,10 +14,14 @@ function idsOf(event: LoggedEvent): readonly string[] {
     case 'runner.removed':
     case 'runner.paused':
     case 'runner.resumed':
+    case 'runner.killed':
+    case 'runner.revived':
+    case 'runner.frozen':
+    case 'runner.unfrozen':
       return [event.subject];
     case 'run.queued':
     case 'run.skipped':
-      return event.data.slot === null ? NO_IDS : [event.subject];
+      return event.data.trigger !== 'cron' ? NO_IDS : [event.subject];
     default:
       return NO_IDS;
   }
@@ -23,12 +32,14 @@ function evolve(runner: RunnerRow | null, event: LoggedEvent): RunnerRow | null 
     case 'runner.saved': {
       const { runner: name, revision, definition, file, next_slot } = event.data;
       const { title = null, schedule = null, timezone } = definition;
-      const state = runner?.state ?? 'active';
+      const { paused = false, killed = false, frozen = false } = runner ?? {};
       return {
         id: name,
         name,
         title,
-        state,
+        paused,
+        killed,
+        frozen,
         revision,
         file,
         schedule,
@@ -41,9 +52,15 @@ function evolve(runner: RunnerRow | null, event: LoggedEvent): RunnerRow | null 
     case 'runner.removed':
       return null;
     case 'runner.paused':
-      return runner && { ...runner, state: 'paused', next_slot: null };
+      return runner && { ...runner, paused: true, next_slot: null };
     case 'runner.resumed':
-      return runner && { ...runner, state: 'active', next_slot: event.data.next_slot };
+      return runner && { ...runner, paused: false, next_slot: event.data.next_slot };
+    case 'runner.killed':
+    case 'runner.revived':
+      return runner && { ...runner, killed: event.type === 'runner.killed' };
+    case 'runner.frozen':
+    case 'runner.unfrozen':
+      return runner && { ...runner, frozen: event.type === 'runner.frozen' };
     case 'run.queued':
     case 'run.skipped':
       return runner && { ...runner, next_slot: event.data.next_slot ?? null };

@@ -5,6 +5,9 @@ function idsOf(event: LoggedEvent): readonly string[] {
   switch (event.type) {
     case 'run.queued':
     case 'run.skipped':
+    case 'run.observed':
+    case 'run.refused':
+    case 'run.deduplicated':
     case 'run.started':
     case 'run.requeued':
     case 'run.cancelled':
