@@ -3,7 +3,14 @@ import type { NoticeBody } from './incidents';
 
 export interface DeadLetterEvents {
   'dead_letter.recorded': { dead_letter_id: string; reason: string } & (
-    | (OfRun & { kind: 'item'; item: unknown })
+    | (OfRun & {
+        kind: 'item';
+        item: unknown;
+        /** The attempt that reported it ended in a state error. */
+        from_state_error?: true;
+        /** The letter that the run was draining. */
+        drains?: string;
+      })
     | { kind: 'message'; service: string; position: number }
     | { kind: 'notice'; notice_id: string; channel: string | null; body: NoticeBody }
   );

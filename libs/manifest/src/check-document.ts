@@ -3,10 +3,10 @@ import { type Fault, LIMITS, nestsDeeperThan, type RunnerDefinition, type Settin
 import { checkRunbook } from './check-runbook';
 import { isMap } from './keys/kind';
 import { NOT_SUPPORTED } from './keys/nearest';
-import { keyMeant, readSection, type Section } from './keys/section';
+import { keyMeant, type Section } from './keys/section';
 import { Place } from './place';
 import { NAME_KEYS, RunbookKeys } from './runbook';
-import { SettingsKeys } from './settings';
+import { checkSettings, SettingsKeys } from './settings';
 
 type Sound = { kind: 'runner'; definition: RunnerDefinition } | { kind: 'settings'; settings: Settings };
 export type Checked = Sound | { kind: 'faulty'; faults: Fault[] };
@@ -47,7 +47,7 @@ function checkBody(body: unknown, place: Place): Sound | undefined {
   } else if (keysKnownTo(RunbookKeys, body) > keysKnownTo(SettingsKeys, body)) {
     return { kind: 'runner', definition: checkRunbook(body, place) };
   } else {
-    return { kind: 'settings', settings: readSection(SettingsKeys, body, place) };
+    return { kind: 'settings', settings: checkSettings(body, place) };
   }
   return undefined;
 }

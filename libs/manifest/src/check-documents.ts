@@ -54,10 +54,12 @@ export function checkSources(sources: Source[]): CheckedDocuments {
         runners.push({ definition, file: source.file ?? null });
       }
     } else {
-      const { channels = {}, ...rest } = checked.settings;
+      const { channels = {}, rotations = {}, ...rest } = checked.settings;
       for (const key of Object.keys(rest)) claim(`The setting "${key}"`, source, key, 'Keep one of the two.');
-      for (const name of Object.keys(channels)) {
-        claim(`The channel "${name}"`, source, fieldAt('channels', name), 'Rename or remove one of the two.');
+      for (const [key, named] of Object.entries({ channels, rotations })) {
+        for (const name of Object.keys(named)) {
+          claim(`The channel or rotation "${name}"`, source, fieldAt(key, name), 'Rename or remove one of the two.');
+        }
       }
       settings.push(checked.settings);
     }
@@ -74,8 +76,15 @@ export function checkSources(sources: Source[]): CheckedDocuments {
 
 function merge(parts: Settings[]): Settings {
   const merged = parts.reduce((sum, part) => ({ ...sum, ...part }));
-  const channels = parts.flatMap((part) => Object.entries(part.channels ?? {})).sort(([a], [b]) => (a < b ? -1 : 1));
-  return inOrder(SettingsKeys, { ...merged, channels: merged.channels && Object.fromEntries(channels) });
+  return inOrder(SettingsKeys, {
+    ...merged,
+    channels: merged.channels && union(parts.map((part) => part.channels)),
+    rotations: merged.rotations && union(parts.map((part) => part.rotations)),
+  });
+}
+
+function union<Value>(maps: (Record<string, Value> | undefined)[]): Record<string, Value> {
+  return Object.fromEntries(maps.flatMap((map) => Object.entries(map ?? {})).sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
 function faultOfAll(message: string, fix: string): Fault {

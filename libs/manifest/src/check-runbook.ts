@@ -1,19 +1,33 @@
-import type { RunnerDefinition } from '#libs/contracts';
+import type { Counter, RunnerDefinition } from '#libs/contracts';
 import { parseSchedule, ScheduleError } from '#libs/runs';
+import { checkWork, hasCommand } from './check-work';
 import { inOrder, mentions, readSection } from './keys/section';
 import type { Place } from './place';
-import { COMMAND_KEYS, DEFAULT_SHELL, NAME_KEYS, RunbookKeys } from './runbook';
+import { DEFAULT_SHELL, NAME_KEYS, RunbookKeys } from './runbook';
 
 type Body = Record<string, unknown>;
 
+const DEFAULT_GRACE = 3600;
+
 /** Checks each key, then the rules between keys. The result counts only if `place` gained no fault. */
-export function checkRunbook(body: Body, place: Place): RunnerDefinition {
-  const { agent, runner = agent ?? '', ...keys } = readSection(RunbookKeys, body, place);
+export function checkRunbook(written: Body, place: Place): RunnerDefinition {
+  const read = readSection(RunbookKeys, written, place);
+  // "external: false" says what leaving it out says.
+  const notExternal = (read.external as boolean | undefined) === false && { external: undefined };
+  const body = { ...written, ...notExternal };
+  const { agent, runner = agent ?? '', ...keys } = { ...read, ...notExternal };
   checkName(body, place);
-  checkWork(body, place);
+  checkWork(keys, body, place);
   if (keys.schedule !== undefined) checkSchedule(keys.schedule, keys.timezone ?? 'UTC', place.at('schedule'));
-  const defaults = keys.entrypoint === undefined ? {} : { shell: DEFAULT_SHELL, cwd: place.folder };
-  return inOrder<RunnerDefinition>(RunbookKeys, { runner, ...defaults, ...keys });
+  const definition = inOrder<RunnerDefinition>(RunbookKeys, {
+    runner,
+    ...(hasCommand(keys) && { shell: DEFAULT_SHELL, cwd: place.folder }),
+    ...(keys.external && { grace: DEFAULT_GRACE }),
+    ...keys,
+  });
+  // A value that was refused is missing here, and would look like a second fault.
+  if (place.faults.length === 0) checkMentions(definition, place);
+  return definition;
 }
 
 function checkName(body: Body, place: Place): void {
@@ -24,19 +38,42 @@ function checkName(body: Body, place: Place): void {
   }
 }
 
-function checkWork(body: Body, place: Place): void {
-  if (body.entrypoint !== undefined && body.builtin !== undefined) {
-    place.at('builtin').refuse('A runner is a command or a built-in, not both.', 'Keep "entrypoint" or "builtin".');
-  } else if (body.builtin !== undefined) {
-    for (const key of COMMAND_KEYS.filter((commandKey) => body[commandKey] !== undefined)) {
-      place.at(key).refuse('Only a command has this key, and this runner is a built-in.', 'Remove it.');
+/** What one key says of another must be there. */
+function checkMentions(definition: RunnerDefinition, place: Place): void {
+  const { runner, credentials = [], depends_on = [], health = {}, reconcile, state_store } = definition;
+  const { readiness = [], productivity } = health;
+  const readinessPlace = place.at('health').at('readiness');
+  checkUnique(credentials, place.at('credentials'));
+  checkUnique(readiness, readinessPlace);
+
+  for (const [index, { credential }] of readiness.entries()) {
+    if (credential === undefined) continue;
+    const declared = credentials.find(({ name }) => name === credential);
+    const here = readinessPlace.at(index).at('credential');
+    if (!declared) here.refuse('No credential has this name.', 'Declare it under "credentials", with its "env".');
+    else if (!declared.env) here.refuse('That credential has no "env".', 'Give it the variable that holds its value.');
+  }
+
+  const counters: [Counter | undefined, Place][] = [
+    [productivity, place.at('health').at('productivity')],
+    [reconcile?.source, place.at('reconcile').at('source')],
+    [reconcile?.destination, place.at('reconcile').at('destination')],
+  ];
+  for (const [counter, here] of counters) {
+    if (counter?.sql !== undefined && (counter.database ?? state_store) === undefined) {
+      here.at('sql').refuse('The query has no database.', 'Add "database" beside it, or "state_store" to the runbook.');
     }
-  } else if (body.entrypoint !== undefined) {
-    if (place.folder === undefined && body.cwd === undefined) {
-      place.at('cwd').refuse('A command that comes from no file needs a working folder.', 'Give an absolute "cwd".');
+  }
+
+  if (depends_on.includes(runner))
+    place.at('depends_on').refuse('A runner cannot depend on itself.', 'Remove its own name.');
+}
+
+function checkUnique(items: { name: string }[], place: Place): void {
+  for (const [index, { name }] of items.entries()) {
+    if (items.findIndex((item) => item.name === name) < index) {
+      place.at(index).at('name').refuse('An earlier item has this name.', 'Rename or remove one of the two.');
     }
-  } else if (!['entrypoint', 'builtin', 'skill', 'external'].some((key) => mentions(RunbookKeys, body, key))) {
-    place.at('entrypoint').refuse('The runbook has nothing to run.', 'Add "entrypoint: COMMAND" or "builtin: noop".');
   }
 }
 

@@ -1,38 +1,30 @@
-import { IsNotIn, Matches, NotContains } from 'class-validator';
-import { type Alerts, type Builtin, type CatchUp, type Overlap, VARIABLE_NAME } from '#libs/contracts';
-import { isTimezone } from '#libs/runs';
-import { listOf, mapOf } from './keys/collections';
-import { type Kind, says, withRules } from './keys/kind';
-import { count, duration, flag, line, name, oneOf, path, Satisfies, text, tidied, verbatim } from './keys/scalars';
+import { Matches, NotContains } from 'class-validator';
+import type {
+  Alerts,
+  Builtin,
+  CatchUp,
+  Credential,
+  HealthRules,
+  InputSource,
+  Overlap,
+  Reconcile,
+  RunnerDefinition,
+} from '#libs/contracts';
+import { CHANNEL_NAME_CHARS } from './channels';
+import { health, reconcile } from './health';
+import { flagUrl, postgresUrl } from './keys/addresses';
+import { listOf, listOfAtMost, mapOf } from './keys/collections';
+import { says, withRules } from './keys/kind';
+import { count, duration, flag, line, name, oneOf, path, text, tidied, timezone, verbatim } from './keys/scalars';
 import { Key, nested } from './keys/section';
-import { CHANNEL_NAME_CHARS } from './settings';
+import { variableName } from './keys/variables';
+import { budget, COMMAND_CHARS, credential, idempotencyKey, input } from './preconditions';
 
 export const NAME_KEYS = ['runner', 'agent'] as const;
-export const COMMAND_KEYS = ['shell', 'cwd', 'user', 'env', 'env_file', 'path'] as const;
+export const WORK_KEYS = ['entrypoint', 'builtin', 'external'] as const;
 export const DEFAULT_SHELL = 'bash -o pipefail';
 
-const SET_BY_MIDWATCH = ['RUN_ID', 'ATTEMPT', 'PROMPT_VERSION', 'IDEMPOTENCY_KEY', 'CONTEXT', 'REPORT', 'DRY_RUN'].map(
-  (suffix) => `MIDWATCH_${suffix}`,
-);
-
-const variableName: Kind = {
-  schema: { pattern: VARIABLE_NAME.source, not: { enum: [...SET_BY_MIDWATCH, '__proto__'] } },
-  read: (value) => value,
-  rules: [
-    Matches(
-      VARIABLE_NAME,
-      says('It is not a variable name.', 'Use up to 128 letters, digits and _, with no digit first.'),
-    ),
-    IsNotIn([...SET_BY_MIDWATCH, '__proto__'], says('Midwatch keeps this name for itself.', 'Choose another name.')),
-  ],
-};
-
 const schedule = tidied(verbatim(1000), (value) => value.trim().replace(/\s+/g, ' '));
-
-const timezone = withRules(
-  line(64),
-  Satisfies(isTimezone, 'It is not a time zone.', 'Use a name such as Europe/Berlin, America/New_York or UTC.'),
-);
 
 const user = withRules(
   line(64),
@@ -48,10 +40,13 @@ const searchFolder = withRules(
 );
 
 class AlertKeys implements Alerts {
-  @Key(line(CHANNEL_NAME_CHARS), 'The channel that gets pages. Default: the one named by `owner`, else `owner_email`.')
+  @Key(
+    line(CHANNEL_NAME_CHARS),
+    'The channel or rotation that gets pages. Default: the one named by `owner`, else `owner_email`.',
+  )
   page?: string;
 
-  @Key(line(CHANNEL_NAME_CHARS), 'The channel that gets log notices. Default: the local outbox.')
+  @Key(line(CHANNEL_NAME_CHARS), 'The channel or rotation that gets log notices. Default: the local outbox.')
   log?: string;
 
   @Key(duration(0), 'A failed scheduled run pages when the next slot is further off than this.')
@@ -63,9 +58,8 @@ class AlertKeys implements Alerts {
 
 /** The keys of a runbook. To add one, declare it here and in `RunnerDefinition`, and take it off `unsupported`. */
 export class RunbookKeys {
-  static readonly unsupported: readonly string[] = `autonomy base_url budget chain credentials depends_on drain external
-    fallback_model grace guardrails health idempotency_key input kill_switch meter model on outputs period post_only
-    public reconcile retries skill start_within state_store tools with`.split(/\s+/);
+  static readonly unsupported: readonly string[] =
+    'autonomy base_url chain fallback_model guardrails meter model on outputs public skill tools with'.split(' ');
 
   static readonly mistaken: ReadonlyMap<string, string> = new Map([
     ['name', 'runner'],
@@ -89,13 +83,13 @@ export class RunbookKeys {
   @Key(line(200), 'A name for people to read.')
   title?: string;
 
-  @Key(line(CHANNEL_NAME_CHARS), 'Who answers for it. A channel of this name gets its pages.')
+  @Key(line(CHANNEL_NAME_CHARS), 'Who answers for it. A rotation or channel of this name gets its pages.')
   owner?: string;
 
   @Key(line(63), 'A category, such as analyst.')
   role?: string;
 
-  @Key(text(65_536), 'The command, which `shell` runs.')
+  @Key(text(COMMAND_CHARS), 'The command, which `shell` runs.')
   entrypoint?: string;
 
   @Key(oneOf(['noop'], ['http', 'sync', 'dedupe', 'rollup', 'recurring_charges']), 'A built-in to run instead.')
@@ -104,7 +98,7 @@ export class RunbookKeys {
   @Key(schedule, 'A cron, an alias such as "@daily", or "@every 90s". Without one, it runs only when triggered.')
   schedule?: string;
 
-  @Key(timezone, 'The time zone of the schedule, such as Europe/Berlin.')
+  @Key(timezone(), 'The time zone of the schedule, such as Europe/Berlin.')
   timezone: string = 'UTC';
 
   @Key(
@@ -151,6 +145,54 @@ export class RunbookKeys {
 
   @Key(text(1000), 'The first command for whoever is paged. It may use {run_id}.')
   first?: string;
+
+  @Key(budget, 'The most that it may spend, in dollars.')
+  budget?: RunnerDefinition['budget'];
+
+  @Key(postgresUrl(), "The job's own PostgreSQL database, which must answer before a run starts.")
+  state_store?: string;
+
+  @Key(idempotencyKey, 'A run whose key has already succeeded is skipped. Such as "sha256(input_revision + slot)".')
+  idempotency_key?: string;
+
+  @Key(flagUrl(), 'A flag at s3://, https:// or file://. While it exists, the runner is stopped.')
+  kill_switch?: string;
+
+  @Key(listOfAtMost(100, credential), 'The credentials that it needs, and when they expire.')
+  credentials?: Credential[];
+
+  @Key(input, 'Where its input comes from, and what that must satisfy.')
+  input?: InputSource;
+
+  @Key(duration(0), 'How long a scheduled run that is not ready is checked again. Default: 1h.')
+  start_within?: number;
+
+  @Key(count(0, 100), 'How often it is run again after a transient or unknown failure. Default: 0.')
+  retries?: number;
+
+  @Key(flag(), 'Its dead letters are drained by running it, with the item as the input. Default: false.')
+  drain?: boolean;
+
+  @Key(listOfAtMost(100, name()), 'Runners that it needs. While one of them has paged, this one only logs.')
+  depends_on?: string[];
+
+  @Key(health, 'Checks of liveness, readiness and productivity, from outside the job.')
+  health?: HealthRules;
+
+  @Key(reconcile, 'Two counts that must agree. Drift is a state error.')
+  reconcile?: Reconcile;
+
+  @Key(flag(), 'Something else starts the job, and it reports to a ping URL.')
+  external?: true;
+
+  @Key(duration(1), 'For an external job with no schedule: the most time between two pings.')
+  period?: number;
+
+  @Key(duration(1), 'For an external job: how late a ping may be. Default: 1h.')
+  grace?: number;
+
+  @Key(flag(), 'For an external job: only a POST counts as a ping. Default: false.')
+  post_only?: boolean;
 
   @Key(nested(AlertKeys), 'Where notices go, and when a failure pages.')
   alerts: Alerts = { ...new AlertKeys() };

@@ -25,7 +25,7 @@ it.each([
   'runner: job',
   'entrypoint: ./job',
   'runner: two words\nbuiltin: noop',
-  'runner: job\nbuiltin: noop\ncwd: /srv',
+  'runner: job\nbuiltin: noop\nexternal: true',
   `${JOB}agent: job`,
   `${JOB}shedule: "@daily"`,
   `${JOB}overlap: wait`,

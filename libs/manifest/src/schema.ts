@@ -1,21 +1,21 @@
 import type { JsonSchema } from './keys/kind';
 import { schemaOf } from './keys/section';
-import { COMMAND_KEYS, NAME_KEYS, RunbookKeys } from './runbook';
+import { NAME_KEYS, RunbookKeys, WORK_KEYS } from './runbook';
 import { SettingsKeys } from './settings';
 
 const eachRequired = (keys: readonly string[]): JsonSchema[] => keys.map((key) => ({ required: [key] }));
+const IS_EXTERNAL: JsonSchema = { required: ['external'], properties: { external: { const: true } } };
 
-/** A JSON Schema of one YAML document, for editors. It checks shapes; crons, zones and URLs need `checkDocument`. */
+/** A JSON Schema of one YAML document, for editors. It checks shapes; crons, zones, URLs and most rules between keys need `checkDocument`. */
 export function runbookSchema(): JsonSchema {
   return {
     $schema: 'http://json-schema.org/draft-07/schema#',
     title: 'A Midwatch runbook, or the settings',
     type: 'object',
-    if: { anyOf: eachRequired([...NAME_KEYS, 'entrypoint', 'builtin']) },
+    if: { anyOf: eachRequired([...NAME_KEYS, ...WORK_KEYS]) },
     then: {
       ...schemaOf(RunbookKeys),
-      allOf: [{ oneOf: eachRequired(NAME_KEYS) }, { oneOf: eachRequired(['entrypoint', 'builtin']) }],
-      dependencies: Object.fromEntries(COMMAND_KEYS.map((key) => [key, ['entrypoint']])),
+      allOf: [{ oneOf: eachRequired(NAME_KEYS) }, { oneOf: [...eachRequired(['entrypoint', 'builtin']), IS_EXTERNAL] }],
     },
     else: schemaOf(SettingsKeys),
   };

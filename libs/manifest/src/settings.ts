@@ -1,52 +1,42 @@
-import { IsNotIn } from 'class-validator';
-import type { Channel, Settings, WebhookChannel } from '#libs/contracts';
-import { baseUrl, email, MAKE_A_SECRET, signingSecret, url, urlOrEmpty } from './keys/addresses';
-import { mapOf } from './keys/collections';
-import { checkerOf, isMap, type Kind, says, withRules } from './keys/kind';
-import { OneLine, oneOf, Satisfies, text } from './keys/scalars';
-import { Key, nested, schemaOf } from './keys/section';
+import {
+  type Channel,
+  type DeadLetterRules,
+  DEFAULT_DEAD_LETTER_RULES,
+  type Hours,
+  type MaintenanceWindow,
+  type Rotation,
+  type Settings,
+} from '#libs/contracts';
+import { channel, channelName } from './channels';
+import { baseUrl, email, urlOrEmpty } from './keys/addresses';
+import { listOfAtMost, mapOf } from './keys/collections';
+import { count, dollars, duration } from './keys/scalars';
+import { Key, optional, readSection } from './keys/section';
+import { maintenanceWindow, quietHours, rotation } from './on-call';
+import type { Place } from './place';
 
-export const CHANNEL_NAME_CHARS = 100;
+class BudgetKeys {
+  @Key(dollars(), 'The most that all runners together may spend in a day.')
+  per_day_usd?: number;
 
-const channelType = oneOf(['webhook'], ['pagerduty', 'slack', 'discord', 'telegram', 'email', 'ntfy']);
-const checkChannelType = checkerOf(channelType);
-
-class WebhookKeys implements WebhookChannel {
-  static readonly mistaken: ReadonlyMap<string, string> = new Map([['endpoint', 'url']]);
-
-  @Key(channelType, 'The kind of channel.', 'Add "type: webhook".')
-  type!: 'webhook';
-
-  @Key(url(), 'Where notices are posted.', 'Add the URL that notices are posted to.')
-  url!: string;
-
-  @Key(signingSecret(), 'The Standard Webhooks secret that signs each notice.', MAKE_A_SECRET)
-  secret!: string;
+  @Key(dollars(), 'The most that all runners together may spend in a month.')
+  per_month_usd?: number;
 }
 
-const webhook = nested(WebhookKeys);
+class DeadLetterKeys implements DeadLetterRules {
+  @Key(duration(1), 'The wait before the first drain. It doubles for each later one.')
+  drain_every: number = DEFAULT_DEAD_LETTER_RULES.drain_every;
 
-const channel: Kind = {
-  schema: schemaOf(WebhookKeys),
-  rules: [],
-  read(value, place) {
-    // The type decides which keys there are, so with a wrong one the rest cannot be judged.
-    const wrongType = isMap(value) && 'type' in value && checkChannelType(value.type, place.at('type')) === undefined;
-    return wrongType ? undefined : webhook.read(value, place);
-  },
-};
+  @Key(count(0, 100_000), 'More open dead letters than this raise the alarm.')
+  max_depth: number = DEFAULT_DEAD_LETTER_RULES.max_depth;
 
-const channelName = withRules(
-  text(CHANNEL_NAME_CHARS),
-  OneLine,
-  Satisfies((name) => name === name.trim(), 'The name starts or ends with a space.', 'Remove the space.'),
-  IsNotIn(['__proto__'], says('Midwatch keeps this name for itself.', 'Choose another name.')),
-);
+  @Key(duration(1), 'An open dead letter that is older than this raises the alarm.')
+  max_age: number = DEFAULT_DEAD_LETTER_RULES.max_age;
+}
 
 /** The keys of the settings. To add one, declare it here and in `Settings`, and take it off `unsupported`. */
 export class SettingsKeys implements Settings {
-  static readonly unsupported: readonly string[] =
-    'budget dead_letters prices quiet_hours retention roles rotations'.split(' ');
+  static readonly unsupported: readonly string[] = ['prices', 'retention', 'roles'];
 
   @Key(email(), 'Gets the pages that no channel takes.')
   owner_email?: string;
@@ -59,4 +49,30 @@ export class SettingsKeys implements Settings {
 
   @Key(mapOf(channelName, channel, 'audit: { type: webhook, url: …, secret: … }'), 'Where notices can go, by name.')
   channels?: Record<string, Channel>;
+
+  @Key(optional(BudgetKeys), 'The most that the installation may spend, in dollars.')
+  budget?: Settings['budget'];
+
+  @Key(quietHours, 'Daily hours in which only a state error pages. Other pages wait until they end.')
+  quiet_hours?: Hours;
+
+  @Key(listOfAtMost(100, maintenanceWindow), 'Recurring windows in which pages wait.')
+  maintenance?: MaintenanceWindow[];
+
+  @Key(optional(DeadLetterKeys), 'When dead letters are drained, and when they raise the alarm.')
+  dead_letters?: DeadLetterRules;
+
+  @Key(mapOf(channelName, rotation, 'on-call: { members: [ana, ben], start: … }'), 'Who is paged in turn, by name.')
+  rotations?: Record<string, Rotation>;
+}
+
+/** Checks each key, then the rules between keys. The result counts only if `place` gained no fault. */
+export function checkSettings(body: Record<string, unknown>, place: Place): Settings {
+  const settings = readSection(SettingsKeys, body, place);
+  for (const name of Object.keys(settings.rotations ?? {})) {
+    if (Object.hasOwn(settings.channels ?? {}, name)) {
+      place.at('rotations').at(name).refuse('A channel has this name too.', 'Rename one of the two.');
+    }
+  }
+  return settings;
 }

@@ -10,8 +10,20 @@ const OUTCOMES: Record<Overlap, string> = {
 
 /** What is valid in a checked runbook, but likely not meant. */
 export function runbookWarnings(definition: RunnerDefinition, nowMs: number): string[] {
+  return [...timeLimitWarnings(definition, nowMs), ...budgetWarnings(definition)];
+}
+
+function budgetWarnings({ runner, budget = {} }: RunnerDefinition): string[] {
+  if (Object.keys(budget).length === 0) return [];
+  return [
+    `${runner}: without a meter, its budget acts only on reported usage, and stops a run once it is passed. ` +
+      'Have the command append {"usage": {"usd": …}} to $MIDWATCH_REPORT after each paid call.',
+  ];
+}
+
+function timeLimitWarnings(definition: RunnerDefinition, nowMs: number): string[] {
   const { runner, schedule, timezone, overlap = 'skip', max_runtime_seconds: limit } = definition;
-  if (schedule === undefined) return [];
+  if (schedule === undefined || definition.external) return [];
   const gap = shortestGapMs(parseSchedule(schedule, timezone), nowMs) / 1000;
   if (limit <= gap) return [];
   return [

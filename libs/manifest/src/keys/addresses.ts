@@ -35,6 +35,38 @@ export function urlOrEmpty(): Kind {
   };
 }
 
+/** A URL of some other scheme. A reference may stand for any part; one at the start leaves nothing to check. */
+function address(isValid: (url: string) => boolean, message: string, fix: string): Kind {
+  const folded = tidied(line(URL_CHARS), (value) => value.replace(/^\w+:/, (scheme) => scheme.toLowerCase()));
+  const mayBeValid = (value: string): boolean =>
+    expand(value, () => '\0').startsWith('\0') || isValid(expand(value, () => '1'));
+  return withRules(folded, Satisfies(mayBeValid, message, fix));
+}
+
+export function postgresUrl(): Kind {
+  return address(
+    (value) => /^postgres(ql)?:\/\/\S+$/.test(value),
+    'It is not a PostgreSQL URL.',
+    'Write it like postgres://user@host/database, or refer to a secret as "${NAME}".',
+  );
+}
+
+function isFlagUrl(text: string): boolean {
+  if (/^s3:\/\/[\w.-]+\/./.test(text)) return true;
+  if (/^file:\/\/(localhost)?\/./.test(text)) return URL.canParse(text);
+  if (!isHttpUrl(text)) return false;
+  const { protocol, hostname } = new URL(text);
+  return protocol === 'https:' || /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
+}
+
+export function flagUrl(): Kind {
+  return address(
+    isFlagUrl,
+    'It is not the address of a flag.',
+    'Write s3://bucket/key, https://host/path or file:///absolute/path. Plain http is only for loopback.',
+  );
+}
+
 /** A URL that paths are appended to, and that everyone may see. */
 export function baseUrl(): Kind {
   return withRules(

@@ -1,5 +1,6 @@
 // A list or a map with nothing under it, as when its lines are commented out, counts as absent.
-import { checkerOf, isMap, type Kind } from './kind';
+import { ArrayMaxSize, ArrayNotEmpty } from 'class-validator';
+import { checkerOf, isMap, type Kind, says, withRules } from './kind';
 
 /** A list. One item may stand alone. */
 export function listOf(item: Kind): Kind {
@@ -13,6 +14,16 @@ export function listOf(item: Kind): Kind {
       return value.map((written: unknown, index) => checkItem(written, place.at(index)));
     },
   };
+}
+
+export function listOfAtMost(most: number, item: Kind): Kind {
+  return withRules(listOf(item), ArrayMaxSize(most, says(`It has more than ${most} items.`, 'Remove some.')));
+}
+
+/** A list that needs an item, so that having nothing under it is a fault. */
+export function filledList(most: number, item: Kind, fix: string): Kind {
+  const kind = withRules(listOfAtMost(most, item), ArrayNotEmpty(says('The list is empty.', fix)));
+  return { ...kind, read: (value, place) => kind.read(value === null ? [] : value, place) };
 }
 
 /** A map whose names the user chooses. They are sorted, so that moving a line makes no new revision. */

@@ -1,7 +1,7 @@
 import { isAbsolute, resolve } from 'node:path';
 import { IsBoolean, IsIn, IsNotEmpty, IsNotIn, IsString, Matches, MaxLength, ValidateBy } from 'class-validator';
 import { NAME } from '#libs/contracts';
-import { parseDuration } from '#libs/runs';
+import { isTimezone, parseDuration } from '#libs/runs';
 import { type Kind, says, withRules } from './kind';
 import { NOT_SUPPORTED } from './nearest';
 
@@ -134,6 +134,37 @@ export function duration(minimum: number): Kind {
       ),
     ],
   };
+}
+
+const MAX_DOLLARS = 1_000_000_000;
+
+/** An amount that is a whole number of micro-dollars. */
+export function dollars(): Kind {
+  const written = /^\$?(\d+\.?\d*|\.\d+)$/;
+  return {
+    schema: { type: ['number', 'string'], exclusiveMinimum: 0, maximum: MAX_DOLLARS, pattern: written.source },
+    read: (value) => (typeof value === 'string' && written.test(value) ? Number(value.replace('$', '')) : value),
+    rules: [
+      Satisfies<number>(Number.isFinite, 'It is not an amount of dollars.', 'Write it like 12 or 0.75, with no comma.'),
+      Satisfies<number>(
+        (usd) => usd > 0 && usd <= MAX_DOLLARS,
+        'It is out of range.',
+        'Use an amount from 0.000001 to a billion. For no limit, remove the key.',
+      ),
+      Satisfies<number>(
+        (usd) => Math.round(usd * 1e6) / 1e6 === usd,
+        'It is finer than a millionth of a dollar.',
+        'Use at most six decimals.',
+      ),
+    ],
+  };
+}
+
+export function timezone(): Kind {
+  return withRules(
+    line(64),
+    Satisfies(isTimezone, 'It is not a time zone.', 'Use a name such as Europe/Berlin, America/New_York or UTC.'),
+  );
 }
 
 /** A path, made absolute. */

@@ -23,7 +23,8 @@ const specs = new Map<object, Map<string, KeySpec>>();
 /** Declares a key. The order of the declarations is the order of the keys in a checked document. */
 export function Key(kind: Kind, description: string, ifMissing?: string): PropertyDecorator {
   return (prototype, key) => {
-    const keys = specs.get(prototype.constructor) ?? new Map<string, KeySpec>();
+    const inherited = specs.get(Object.getPrototypeOf(prototype.constructor) as object);
+    const keys = specs.get(prototype.constructor) ?? new Map<string, KeySpec>(inherited);
     specs.set(prototype.constructor, keys.set(String(key), { kind, description, ifMissing }));
     for (const rule of kind.rules) rule(prototype, key);
   };
@@ -102,17 +103,33 @@ export function schemaOf(section: Section): JsonSchema {
   };
 }
 
+/** Rules between the keys of a section. `keys` lacks what was refused, and `body` is what was written. */
+export type Between<Shape> = (keys: Partial<Shape>, place: Place, body: Record<string, unknown>) => void;
+
 /** A key whose value is a section. */
-export function nested(section: Section): Kind {
+export function nested<Shape extends object>(section: Section<Shape>, between?: Between<Shape>): Kind {
   const schema = schemaOf(section);
   return {
     schema: { ...schema, type: ['object', 'null'] },
     rules: [],
     read(value, place) {
       const body = value ?? {};
-      if (isMap(body)) return readSection(section, body, place);
-      place.refuse('It must be a map.', `Indent its keys below it: ${keysOf(section).join(', ')}.`);
-      return undefined;
+      if (!isMap(body)) {
+        place.refuse('It must be a map.', `Indent its keys below it: ${keysOf(section).join(', ')}.`);
+        return undefined;
+      }
+      const keys = readSection(section, body, place);
+      between?.(keys, place, body);
+      return keys;
     },
+  };
+}
+
+/** A section that is absent when it has nothing under it. */
+export function optional<Shape extends object>(section: Section<Shape>, between?: Between<Shape>): Kind {
+  const kind = nested(section, between);
+  return {
+    ...kind,
+    read: (value, place) => (value === null || value === undefined ? undefined : kind.read(value, place)),
   };
 }

@@ -1,0 +1,75 @@
+// Which keys go with a command, a built-in and an external job.
+import { mentions } from './keys/section';
+import type { Place } from './place';
+import { RunbookKeys, WORK_KEYS } from './runbook';
+
+type Body = Record<string, unknown>;
+
+const SHELL_KEYS = ['shell', 'cwd', 'user', 'path'] as const;
+const VARIABLE_KEYS = ['env', 'env_file'] as const;
+const CHECK_KEYS = ['health', 'reconcile', 'state_store', 'credentials', 'input', 'kill_switch'] as const;
+const EXTERNAL_KEYS = ['period', 'grace', 'post_only'] as const;
+const STARTING_KEYS = [
+  'retries',
+  'input',
+  'budget',
+  'idempotency_key',
+  'drain',
+  'kill_switch',
+  'overlap',
+  'start_within',
+] as const;
+
+/** Whether it has a command of any sort: to do the work, to fetch the input or to count. */
+export function hasCommand({ entrypoint, input, health, reconcile }: Partial<RunbookKeys>): boolean {
+  const parts = [input, health?.productivity, reconcile?.source, reconcile?.destination];
+  return entrypoint !== undefined || parts.some((part) => part?.command !== undefined);
+}
+
+export function checkWork(keys: RunbookKeys, body: Body, place: Place): void {
+  const [work, second] = WORK_KEYS.filter((key) => body[key] !== undefined);
+  if (second !== undefined) {
+    place.at(second).refuse(`A runner has "${work}" or "${second}", not both.`, 'Keep one of them.');
+  } else if (work !== undefined) {
+    if (work === 'external') checkExternal(keys, body, place);
+    else refuseAll(EXTERNAL_KEYS, keys, place, 'Only an external job has this key.');
+    checkCommandKeys(keys, body, place);
+  } else if (![...WORK_KEYS, 'skill'].some((key) => mentions(RunbookKeys, body, key))) {
+    place
+      .at('entrypoint')
+      .refuse('The runbook has nothing to run.', 'Add "entrypoint: COMMAND", "builtin: noop" or "external: true".');
+  }
+}
+
+function checkExternal(keys: RunbookKeys, body: Body, place: Place): void {
+  const why = 'Midwatch does not start an external job, so this key would do nothing.';
+  refuseAll(STARTING_KEYS, keys, place, why);
+  // Every normal form has these two, so only a value other than the default is a mistake.
+  if (keys.retry_lost) refuseAll(['retry_lost'], keys, place, why);
+  if (['all', 'none'].includes(keys.catch_up)) refuseAll(['catch_up'], keys, place, why);
+
+  if (body.schedule !== undefined && body.period !== undefined) {
+    place.at('period').refuse('An external job has "schedule" or "period", not both.', 'Keep one of them.');
+  } else if (!['schedule', 'period'].some((key) => mentions(RunbookKeys, body, key))) {
+    place
+      .at('schedule')
+      .refuse('Nothing says when a ping is due.', 'Add the job\'s cron as "schedule", or a "period" such as 1d.');
+  }
+}
+
+function checkCommandKeys(keys: RunbookKeys, body: Body, place: Place): void {
+  if (body.entrypoint !== undefined || hasCommand(keys)) {
+    if (place.folder === undefined && body.cwd === undefined) {
+      place.at('cwd').refuse('A command that comes from no file needs a working folder.', 'Give an absolute "cwd".');
+    }
+    return;
+  }
+  refuseAll(SHELL_KEYS, keys, place, 'This key is for a command, and this runner has none.');
+  if (!CHECK_KEYS.some((key) => body[key] !== undefined && body[key] !== null)) {
+    refuseAll(VARIABLE_KEYS, keys, place, 'This runner has no command and no check that could use variables.');
+  }
+}
+
+function refuseAll(names: readonly (keyof RunbookKeys)[], keys: RunbookKeys, place: Place, why: string): void {
+  for (const name of names) if (keys[name] !== undefined) place.at(name).refuse(why, 'Remove it.');
+}
