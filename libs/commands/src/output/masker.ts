@@ -102,3 +102,9 @@ export function mask(text: string, matchers: readonly Matcher[]): string {
   const masker = new Masker(matchers);
   return masker.write(storable(text)) + masker.end();
 }
+
+/** Masks whole texts, outside any attempt. */
+export function maskerOf(secrets: readonly string[]): (text: string) => string {
+  const matchers = matchersFor(secrets);
+  return (text) => mask(text, matchers);
+}
