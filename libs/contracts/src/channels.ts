@@ -1,5 +1,10 @@
 import type { Delivery } from './incidents';
 
+interface OfService {
+  /** Stands for the service's own address: a region, a proxy or a server of one's own. */
+  endpoint?: string;
+}
+
 export interface WebhookChannel {
   type: 'webhook';
   url: string;
@@ -7,13 +12,67 @@ export interface WebhookChannel {
   secret: string;
 }
 
-export type Channel = WebhookChannel;
+export interface PagerDutyChannel extends OfService {
+  type: 'pagerduty';
+  routing_key: string;
+}
+
+export interface SlackChannel extends OfService {
+  type: 'slack';
+  url: string;
+}
+
+export interface DiscordChannel extends OfService {
+  type: 'discord';
+  url: string;
+}
+
+export interface TelegramChannel extends OfService {
+  type: 'telegram';
+  token: string;
+  chat_id: string;
+}
+
+export interface NtfyChannel extends OfService {
+  type: 'ntfy';
+  topic: string;
+  token?: string;
+}
+
+export interface EmailChannel extends OfService {
+  type: 'email';
+  to: string;
+}
+
+export type Channel =
+  WebhookChannel | PagerDutyChannel | SlackChannel | DiscordChannel | TelegramChannel | NtfyChannel | EmailChannel;
+
+export interface ChannelTraits {
+  /** Chat or mail: incidents that open together reach it as one notice. */
+  groups: boolean;
+  /** It has incidents of its own, so it hears of acknowledgements and does its own repeating. */
+  keepsIncidents: boolean;
+}
+
+const READ_BY_PEOPLE: ChannelTraits = { groups: true, keepsIncidents: false };
+
+export const CHANNEL_TRAITS: Record<Channel['type'], ChannelTraits> = {
+  webhook: { groups: false, keepsIncidents: false },
+  pagerduty: { groups: false, keepsIncidents: true },
+  slack: READ_BY_PEOPLE,
+  discord: READ_BY_PEOPLE,
+  telegram: READ_BY_PEOPLE,
+  ntfy: READ_BY_PEOPLE,
+  email: READ_BY_PEOPLE,
+};
 
 export interface ChannelTest extends Delivery {
   channel: string;
 }
 
 export interface ChannelEvents {
+  /** The provider accepted a test mail to the owner. */
+  'mail.tested': { by: string; to: string; provider: string };
   /** The owner says that a test mail reached them. */
   'mail.confirmed': { by: string; to: string };
 }

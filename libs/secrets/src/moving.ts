@@ -1,5 +1,8 @@
-import { mapStrings, type RunnerDefinition, type Settings } from '#libs/contracts';
+import { mapStrings, type Channel, type RunnerDefinition, type Settings } from '#libs/contracts';
 import { namesASecret, referencesIn, replaceUrlPasswords } from './references';
+
+/** Every other key of a channel is a secret, so a new kind of channel cannot leak one by omission. */
+const PLAIN_CHANNEL_KEYS = ['type', 'to', 'chat_id'];
 
 /** Takes the literal secrets out of definitions, and leaves references in their place. */
 export class SecretMover {
@@ -21,18 +24,17 @@ export class SecretMover {
   }
 
   fromSettings(settings: Settings): Settings {
-    const channels =
-      settings.channels &&
-      mapValues(settings.channels, (channel) => ({
-        ...channel,
-        url: this.move(channel.url),
-        secret: this.move(channel.secret),
-      }));
+    const channels = settings.channels && mapValues(settings.channels, (channel) => this.fromChannel(channel));
     return this.fromUrls(channels ? { ...settings, channels } : settings);
   }
 
   fromUrls<T>(value: T): T {
     return mapStrings(value, (text) => replaceUrlPasswords(text, (password) => this.move(password)));
+  }
+
+  private fromChannel(channel: Channel): Channel {
+    const secrets = Object.entries(channel).filter(([key]) => !PLAIN_CHANNEL_KEYS.includes(key)) as [string, string][];
+    return { ...channel, ...mapValues(Object.fromEntries(secrets), (value) => this.move(value)) };
   }
 
   /** A password that the shell fills in, such as `$DB_PASSWORD`, is no literal. */

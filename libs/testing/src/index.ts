@@ -7,6 +7,7 @@ export type { ApiReply, Access } from './access';
 export { startReceiver, type Answer, type Delivery, type Receiver } from './receiver';
 export { Scenario, definitionOf } from './scenario';
 export { startServe, TEST_SECRET, TEST_TOKEN, type ServeOptions, type TestServe } from './serve';
+export { HTTP_SERVICES, SERVICE_SECRET, startService, startSmtp } from './services/service';
 export { startNats, startPostgres, type TestNats, type TestPostgres } from './servers';
 export { connectNats, sql, streamMessages, withSession } from './stores';
 export { tempFolder } from './temp-folder';

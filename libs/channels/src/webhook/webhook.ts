@@ -1,7 +1,7 @@
 import { Webhook } from 'standardwebhooks';
 import type { Delivery, WebhookChannel } from '#libs/contracts';
 import { post } from '../post';
-import type { Outgoing } from '../sender';
+import { refused, type Outgoing } from '../sender';
 
 /** Signed by the Standard Webhooks scheme: a repeat keeps its id, and gets a new timestamp and signature. */
 export async function sendWebhook(
@@ -15,14 +15,12 @@ export async function sendWebhook(
   try {
     signature = new Webhook(secret).sign(id, now, payload);
   } catch {
-    return { outcome: 'rejected', permanent: true, detail: 'its secret is not whsec_ followed by base64' };
+    return refused('its secret is not whsec_ followed by base64');
   }
   const headers = {
-    'content-type': 'application/json',
-    'user-agent': 'Midwatch',
     'webhook-id': id,
     'webhook-timestamp': Math.floor(now.getTime() / 1000),
     'webhook-signature': signature,
   };
-  return post(url, headers, payload, timeoutMs);
+  return post({ url, headers, body: payload }, timeoutMs);
 }
