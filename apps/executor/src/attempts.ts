@@ -2,19 +2,19 @@ import { hostname } from 'node:os';
 import { Injectable } from '@nestjs/common';
 import type { Taker } from '#libs/bus';
 import { gitCommit } from '#libs/commands';
-import { messageOf, type Decide, type Read, type RunnerDefinition } from '#libs/contracts';
+import { messageOf, type Decide, type Placement, type Read, type RunnerDefinition, type Settings, type Unmet } from '#libs/contracts';
 import { EventLog } from '#libs/event-log';
 import { Installation } from '#libs/host';
 import { randomHex } from '#libs/platform';
-import { endAttempt, readRevision, runStream, startAttempt, type OpenRun, type StartAttempt } from '#libs/runs';
+import { allowanceOf, budgetsOf, endAttempt, firstUnmet, isOpen, looksOutside, readRevision, readSettings, runStream, startAttempt, type OpenRun, type StartAttempt } from '#libs/runs';
 import { BUILTINS } from './builtins';
 import type { Claim } from './claim';
 import { CommandAttempts } from './command-attempts';
+import { Lookout } from './lookout';
 import { persist } from './persist';
 
 interface Offer {
-  definition: RunnerDefinition;
-  start: StartAttempt;
+  definition: RunnerDefinition; input: unknown; start: StartAttempt;
 }
 
 /** Takes a run through its attempt: the claim, the work, the result. */
@@ -29,6 +29,7 @@ export class Attempts {
     private readonly installation: Installation,
     private readonly log: EventLog,
     private readonly commands: CommandAttempts,
+ private readonly lookout: Lookout,
   ) {}
 
   /** Runs a run, and then those that wait behind it, for as long as there is room. */
@@ -71,34 +72,52 @@ export class Attempts {
     }
   }
 
-  private async offerFor(runId: string, phase: OpenRun['phase'], { placement }: Taker): Promise<Offer | undefined> {
-    const revision = (read: Read): [number, RunnerDefinition] | undefined => {
-      const run = read(runStream, runId);
-      const isForUs = run.phase === phase && run.pool === placement.pool && run.lane === placement.lane;
-      return isForUs ? [run.revision, readRevision(read, run)] : undefined;
-    };
-    const [number, definition] = (await persist(() => this.log.query(revision))) ?? [];
-    if (!definition) return undefined;
+  private async offerFor(runId: string, phase: 'ready' | 'waiting', { placement }: Taker): Promise<Offer | undefined> {
+    const found = await persist(() => this.log.query((read) => standingOf(read, runId, phase, placement)));
+    if (!found) return undefined;
+    const { run, definition, logged, installationBudget } = found;
     const { cwd } = definition;
-    const prompt_version = definition.prompt_version ?? (cwd && (await gitCommit(cwd))) ?? String(number);
-    return { definition, start: { run_id: runId, executor: `${this.executor}:${++this.offers}`, prompt_version } };
+    const promptVersion = definition.prompt_version ?? (cwd && (await gitCommit(cwd))) ?? String(run.revision);
+    // Only its own turn shows whether such a run may start.
+    if (phase === 'waiting' && looksOutside(definition)) return undefined;
+    const seen = looksOutside(definition) ? await this.lookout.look({ runId, run, definition, promptVersion, logged }) : undefined;
+    const executor = `${this.executor}:${++this.offers}`;
+    const start = { run_id: runId, executor, prompt_version: promptVersion, sightings: seen?.sightings, installationBudget };
+    return { definition, input: seen ? seen.input : run.input, start };
   }
 
   /** Commits a decision that may start the offered run. */
-  private async commit<Command>(
-    decide: Decide<Command>,
-    command: Command,
-    offer: Offer | undefined,
-  ): Promise<Claim | undefined> {
+  private async commit<Command>(decide: Decide<Command>, command: Command, offer: Offer | undefined): Promise<Claim | undefined> {
     const leasedAt = performance.now();
     // The state, not the event, says who has the run: a commit whose answer was lost still counts.
     const reply = (read: Read): Claim | undefined => {
       if (!offer) return undefined;
-      const { run_id: runId, executor, prompt_version: promptVersion } = offer.start;
+      const { definition, input, start } = offer;
+      const { run_id: runId, prompt_version: promptVersion } = start;
       const run = read(runStream, runId);
-      if (run.phase !== 'running' || run.executor !== executor) return undefined;
-      return { runId, run, definition: offer.definition, promptVersion, leasedAt };
+      if (run.phase !== 'running' || run.executor !== start.executor) return undefined;
+      const allowance = allowanceOf(budgetsOf(read, run, definition, start.installationBudget, new Date()));
+      // A run's id derives from its slot or its trigger, and stays the same through its attempts.
+      const idempotencyKey = start.sightings?.key ?? runId;
+      return { runId, run, definition, promptVersion, idempotencyKey, input, allowance, leasedAt };
     };
     return persist(() => this.log.execute(decide, command, { reply }));
   }
+}
+
+interface Standing {
+  run: OpenRun;
+  definition: RunnerDefinition;
+  installationBudget: Settings['budget'];
+  logged: Unmet | undefined;
+}
+
+function standingOf(read: Read, runId: string, phase: OpenRun['phase'], { pool, lane }: Placement): Standing | undefined {
+  const run = read(runStream, runId);
+  if (!isOpen(run) || run.phase !== phase || run.pool !== pool || run.lane !== lane) return undefined;
+  const definition = readRevision(read, run);
+  const installationBudget = readSettings(read).budget;
+  // The flag is about to be looked at, so what was last seen of it does not count.
+  const logged = firstUnmet(read, run, definition, { installationBudget, sightings: { flag: false } }, new Date());
+  return { run, definition, installationBudget, logged };
 }

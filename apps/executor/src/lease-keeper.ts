@@ -2,7 +2,7 @@ import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import type { RunningCommand } from '#libs/commands';
 import { Database, EventLog, renewLeases, type Lease } from '#libs/event-log';
 import { Loops } from '#libs/platform';
-import { runStream } from '#libs/runs';
+import { gateStream, runStream, whyKilled } from '#libs/runs';
 import type { Claim } from './claim';
 
 /** Also how soon a cancel is noticed, and a heartbeat is stored. */
@@ -15,7 +15,7 @@ export interface HeldLease extends Lease {
   command?: RunningCommand;
 }
 
-/** Renews the leases of the commands that run here, and passes on the requests to cancel them. */
+/** Renews the leases of the commands that run here, and passes on each cancel and kill. */
 @Injectable()
 export class LeaseKeeper implements OnApplicationBootstrap {
   private readonly held = new Set<HeldLease>();
@@ -81,8 +81,11 @@ export class LeaseKeeper implements OnApplicationBootstrap {
 
   private async checkCancel(lease: HeldLease): Promise<void> {
     if (!lease.command || this.cancelled.has(lease)) return;
-    const run = await this.log.query((read) => read(runStream, lease.id));
-    if (run.phase !== 'running' || run.cancel === undefined) return;
+    const mustStop = await this.log.query((read) => {
+      const run = read(runStream, lease.id);
+      return run.phase === 'running' && (run.cancel ?? whyKilled(read(gateStream, run.runner))) !== null;
+    });
+    if (!mustStop) return;
     this.cancelled.add(lease);
     lease.command.cancel();
   }

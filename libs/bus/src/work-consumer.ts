@@ -87,10 +87,14 @@ export class WorkConsumer {
   private work(message: JsMsg, { connection }: Link, stopping: AbortSignal): void {
     const runIds = message.string().split('\n');
     let unclaimed = runIds.length;
-    const taker: Taker = {
+    // Preconditions can take longer than the broker would wait.
+ const stillChecking = setInterval(() => connection.isClosed() || message.working(), ACK_WAIT_MS / 2);
+ const taker: Taker = {
       placement: this.placement,
       claimed() {
-        if (--unclaimed === 0 && !connection.isClosed()) message.ack();
+        if (--unclaimed > 0) return;
+ clearInterval(stillChecking);
+ if (!connection.isClosed()) message.ack();
       },
       hasRoom: () => this.busy < this.capacity && !stopping.aborted,
     };
