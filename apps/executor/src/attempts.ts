@@ -2,11 +2,32 @@ import { hostname } from 'node:os';
 import { Injectable } from '@nestjs/common';
 import type { Taker } from '#libs/bus';
 import { gitCommit } from '#libs/commands';
-import { messageOf, type Decide, type Placement, type Read, type RunnerDefinition, type Settings, type Unmet } from '#libs/contracts';
+import {
+  messageOf,
+  type Decide,
+  type Placement,
+  type Read,
+  type RunnerDefinition,
+  type Settings,
+  type Unmet,
+} from '#libs/contracts';
 import { EventLog } from '#libs/event-log';
 import { Installation } from '#libs/host';
 import { randomHex } from '#libs/platform';
-import { allowanceOf, budgetsOf, endAttempt, firstUnmet, isOpen, looksOutside, readRevision, readSettings, runStream, startAttempt, type OpenRun, type StartAttempt } from '#libs/runs';
+import {
+  allowanceOf,
+  budgetsOf,
+  endAttempt,
+  firstUnmet,
+  isOpen,
+  looksOutside,
+  readRevision,
+  readSettings,
+  runStream,
+  startAttempt,
+  type OpenRun,
+  type StartAttempt,
+} from '#libs/runs';
 import { BUILTINS } from './builtins';
 import type { Claim } from './claim';
 import { CommandAttempts } from './command-attempts';
@@ -14,7 +35,9 @@ import { Lookout } from './lookout';
 import { persist } from './persist';
 
 interface Offer {
-  definition: RunnerDefinition; input: unknown; start: StartAttempt;
+  definition: RunnerDefinition;
+  input: unknown;
+  start: StartAttempt;
 }
 
 /** Takes a run through its attempt: the claim, the work, the result. */
@@ -29,7 +52,7 @@ export class Attempts {
     private readonly installation: Installation,
     private readonly log: EventLog,
     private readonly commands: CommandAttempts,
- private readonly lookout: Lookout,
+    private readonly lookout: Lookout,
   ) {}
 
   /** Runs a run, and then those that wait behind it, for as long as there is room. */
@@ -80,14 +103,26 @@ export class Attempts {
     const promptVersion = definition.prompt_version ?? (cwd && (await gitCommit(cwd))) ?? String(run.revision);
     // Only its own turn shows whether such a run may start.
     if (phase === 'waiting' && looksOutside(definition)) return undefined;
-    const seen = looksOutside(definition) ? await this.lookout.look({ runId, run, definition, promptVersion, logged }) : undefined;
+    const seen = looksOutside(definition)
+      ? await this.lookout.look({ runId, run, definition, promptVersion, logged })
+      : undefined;
     const executor = `${this.executor}:${++this.offers}`;
-    const start = { run_id: runId, executor, prompt_version: promptVersion, sightings: seen?.sightings, installationBudget };
+    const start = {
+      run_id: runId,
+      executor,
+      prompt_version: promptVersion,
+      sightings: seen?.sightings,
+      installationBudget,
+    };
     return { definition, input: seen ? seen.input : run.input, start };
   }
 
   /** Commits a decision that may start the offered run. */
-  private async commit<Command>(decide: Decide<Command>, command: Command, offer: Offer | undefined): Promise<Claim | undefined> {
+  private async commit<Command>(
+    decide: Decide<Command>,
+    command: Command,
+    offer: Offer | undefined,
+  ): Promise<Claim | undefined> {
     const leasedAt = performance.now();
     // The state, not the event, says who has the run: a commit whose answer was lost still counts.
     const reply = (read: Read): Claim | undefined => {
@@ -112,7 +147,12 @@ interface Standing {
   logged: Unmet | undefined;
 }
 
-function standingOf(read: Read, runId: string, phase: OpenRun['phase'], { pool, lane }: Placement): Standing | undefined {
+function standingOf(
+  read: Read,
+  runId: string,
+  phase: OpenRun['phase'],
+  { pool, lane }: Placement,
+): Standing | undefined {
   const run = read(runStream, runId);
   if (!isOpen(run) || run.phase !== phase || run.pool !== pool || run.lane !== lane) return undefined;
   const definition = readRevision(read, run);

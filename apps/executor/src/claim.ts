@@ -7,10 +7,10 @@ export interface Claim {
   run: OpenRun;
   definition: RunnerDefinition;
   promptVersion: string;
- idempotencyKey: string;
- input: unknown;
- /** How many dollars it may report before it is stopped. */
- allowance: number;
+  idempotencyKey: string;
+  input: unknown;
+  /** How many dollars it may report before it is stopped. */
+  allowance: number;
   /** A moment on the monotonic clock that is certainly no later than the start of its lease. */
   leasedAt: number;
 }

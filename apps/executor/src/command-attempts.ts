@@ -17,7 +17,6 @@ const FLAG_POLL_MS = 3000;
 /** Runs a command's attempt under its lease, and stores what it prints. */
 @Injectable()
 export class CommandAttempts implements OnApplicationShutdown {
-  
   private readonly alsoMask: string[];
 
   constructor(
@@ -25,9 +24,9 @@ export class CommandAttempts implements OnApplicationShutdown {
     private readonly database: Database,
     private readonly secrets: SecretStore,
     private readonly leases: LeaseKeeper,
- private readonly commands: Commands,
- private readonly lookout: Lookout,
- private readonly log: EventLog,
+    private readonly commands: Commands,
+    private readonly lookout: Lookout,
+    private readonly log: EventLog,
   ) {
     this.alsoMask = installation.ownSecrets();
   }
@@ -71,7 +70,7 @@ export class CommandAttempts implements OnApplicationShutdown {
       attempt: run.attempt,
       promptVersion,
       idempotencyKey,
- dryRun: run.dry_run,
+      dryRun: run.dry_run,
       context: { trigger: { type: run.trigger, slot: run.slot }, input: input ?? null, parent: null },
       secrets,
       alsoMask: this.alsoMask,
@@ -80,21 +79,23 @@ export class CommandAttempts implements OnApplicationShutdown {
       onProgress(progress, heartbeat) {
         lease.progress = { ...progress, heartbeat };
         lease.hasNews = true;
- if (progress.cost_usd > allowance) lease.command?.cancel();
+        if (progress.cost_usd > allowance) lease.command?.cancel();
       },
     });
     const watch = definition.kill_switch === undefined ? undefined : this.watchFlag(definition);
- const ending = await lease.command.done;
- watch?.abort();
+    const ending = await lease.command.done;
+    watch?.abort();
     // Whoever sees the run end can read all of its output.
     await persist(() => output.flush());
-    return ending; }
+    return ending;
+  }
 
   /** A tripped flag goes into the log, where the lease keeper finds it like any other kill. */
   private watchFlag(definition: RunnerDefinition): AbortController {
     const ending = new AbortController();
     const poll = async (): Promise<void> => {
-      if (await this.lookout.isFlagTripped(definition)) await this.log.execute(observeFlag, { runner: definition.runner, tripped: true });
+      if (await this.lookout.isFlagTripped(definition))
+        await this.log.execute(observeFlag, { runner: definition.runner, tripped: true });
     };
     const watch = async (): Promise<void> => {
       for (;;) {

@@ -7,7 +7,16 @@ import { Executor } from './executor';
 import { LeaseKeeper } from './lease-keeper';
 import { Lookout } from './lookout';
 
-@Module({ providers: [Executor, Attempts, CommandAttempts, LeaseKeeper, Lookout, { provide: Commands, useFactory: () => new Commands() }] })
+@Module({
+  providers: [
+    Executor,
+    Attempts,
+    CommandAttempts,
+    LeaseKeeper,
+    Lookout,
+    { provide: Commands, useFactory: () => new Commands() },
+  ],
+})
 class ExecutorModule {}
 
 export const service: Service = { name: 'executor', module: ExecutorModule };

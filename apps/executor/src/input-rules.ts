@@ -18,7 +18,9 @@ export async function breaksSchema(schemaPath: string, value: unknown): Promise<
     return unmet(`the input is not JSON of at most ${LIMITS.sourceInputBytes} bytes and ${LIMITS.nesting} levels`);
   }
   try {
-    const { $schema = '', ...schema } = JSON.parse(new TextDecoder().decode(await readFile(schemaPath))) as { $schema?: string };
+    const { $schema = '', ...schema } = JSON.parse(new TextDecoder().decode(await readFile(schemaPath))) as {
+      $schema?: string;
+    };
     const { default: Ajv } = /draft-0\d/.test($schema) ? await import('ajv') : await import('ajv/dist/2020');
     const ajv = new Ajv({ strict: false, validateFormats: false, logger: false });
     if (ajv.validate(schema, value)) return undefined;
@@ -29,8 +31,12 @@ export async function breaksSchema(schemaPath: string, value: unknown): Promise<
 }
 
 export function isTooOld({ changedAt }: Input, maxAgeSeconds: number, now: number): Unmet | undefined {
-  if (changedAt === undefined) return { precondition: 'input_stale', reason: 'the input has no Last-Modified header, so its age is unknown' };
+  if (changedAt === undefined)
+    return { precondition: 'input_stale', reason: 'the input has no Last-Modified header, so its age is unknown' };
   const age = Math.floor((now - changedAt.getTime()) / 1000);
   if (age <= maxAgeSeconds) return undefined;
-  return { precondition: 'input_stale', reason: `the input last changed at ${changedAt.toISOString()}, ${age} s ago, and max_age is ${maxAgeSeconds} s` };
+  return {
+    precondition: 'input_stale',
+    reason: `the input last changed at ${changedAt.toISOString()}, ${age} s ago, and max_age is ${maxAgeSeconds} s`,
+  };
 }

@@ -39,7 +39,11 @@ export async function loadInput({ file, url, command }: InputSource, access: Inp
       throw new InputFault({ precondition: 'input_stale', reason: `the input ${file} is not there` });
     }
     const cause = error instanceof Error && error.cause !== undefined ? error.cause : error;
-    throw new InputFault({ precondition: 'not_ready', dependency: 'tool', reason: `the input cannot be read: ${messageOf(cause)}` });
+    throw new InputFault({
+      precondition: 'not_ready',
+      dependency: 'tool',
+      reason: `the input cannot be read: ${messageOf(cause)}`,
+    });
   }
 }
 

@@ -41,7 +41,8 @@ export class Lookout {
       mask = (text) => surroundings.mask(text);
       await this.lookInOrder(candidate, surroundings, secrets, seen);
     } catch (error) {
-      sightings.unfit = error instanceof InputFault ? error.unmet : { precondition: 'credential', reason: messageOf(error) };
+      sightings.unfit =
+        error instanceof InputFault ? error.unmet : { precondition: 'credential', reason: messageOf(error) };
     }
     if (sightings.unfit) sightings.unfit.reason = cut(mask(sightings.unfit.reason), LIMITS.textChars);
     return seen;
@@ -53,29 +54,49 @@ export class Lookout {
     return (await readFlag(definition, surroundings)).state === 'tripped';
   }
 
-  private async lookInOrder(candidate: Candidate, surroundings: Surroundings, secrets: Map<string, string>, seen: Seen): Promise<void> {
+  private async lookInOrder(
+    candidate: Candidate,
+    surroundings: Surroundings,
+    secrets: Map<string, string>,
+    seen: Seen,
+  ): Promise<void> {
     const { definition, logged } = candidate;
     const { sightings } = seen;
     if (definition.kill_switch !== undefined) {
       const flag = await readFlag(definition, surroundings);
       const reason = flag.state === 'unreadable' ? `the kill_switch cannot be read: ${flag.cause}` : undefined;
-      sightings.flag = reason === undefined ? flag.state === 'tripped' : { precondition: 'not_ready', dependency: 'tool', reason };
+      sightings.flag =
+        reason === undefined ? flag.state === 'tripped' : { precondition: 'not_ready', dependency: 'tool', reason };
       if (sightings.flag) return;
     }
     if (logged && logged.precondition !== 'budget') return;
 
-    sightings.unfit = badCredential(definition, surroundings) ?? (await this.lookAtInput(candidate, surroundings, secrets, seen));
+    sightings.unfit =
+      badCredential(definition, surroundings) ?? (await this.lookAtInput(candidate, surroundings, secrets, seen));
     if (sightings.unfit || logged) return;
 
     const failed = (await checkReadiness(definition, surroundings)).filter(({ passed }) => !passed);
     // A model or a state store that is away pages, so it speaks for the rest.
     const worst = failed.find(({ dependency }) => dependency !== 'tool') ?? failed[0];
     if (!worst) return;
-    const reason = cut(failed.map(({ name, detail }) => `${name} is not ready: ${detail}`).join('; '), LIMITS.textChars);
-    sightings.unready = { precondition: 'not_ready', dependency: worst.dependency, credential: worst.credential, reason };
+    const reason = cut(
+      failed.map(({ name, detail }) => `${name} is not ready: ${detail}`).join('; '),
+      LIMITS.textChars,
+    );
+    sightings.unready = {
+      precondition: 'not_ready',
+      dependency: worst.dependency,
+      credential: worst.credential,
+      reason,
+    };
   }
 
-  private async lookAtInput(candidate: Candidate, surroundings: Surroundings, secrets: Map<string, string>, seen: Seen): Promise<Unmet | undefined> {
+  private async lookAtInput(
+    candidate: Candidate,
+    surroundings: Surroundings,
+    secrets: Map<string, string>,
+    seen: Seen,
+  ): Promise<Unmet | undefined> {
     const { runId, run, definition, promptVersion } = candidate;
     const { input: source, idempotency_key } = definition;
     let input_revision = run.input === undefined ? (run.slot ?? runId) : hashOf(run.input);
@@ -99,8 +120,14 @@ export class Lookout {
 
     seen.sightings.input_revision = input_revision;
     if (idempotency_key === undefined) return undefined;
-    const key = keyFor(idempotency_key, { input_revision, prompt_version: promptVersion, slot: run.slot, input: seen.input });
-    if ('missing' in key) return { precondition: 'input_schema', reason: `idempotency_key needs ${key.missing}, which the input lacks` };
+    const key = keyFor(idempotency_key, {
+      input_revision,
+      prompt_version: promptVersion,
+      slot: run.slot,
+      input: seen.input,
+    });
+    if ('missing' in key)
+      return { precondition: 'input_schema', reason: `idempotency_key needs ${key.missing}, which the input lacks` };
     seen.sightings.key = key.key;
     return undefined;
   }
@@ -109,9 +136,15 @@ export class Lookout {
 function badCredential({ credentials = [] }: RunnerDefinition, surroundings: Surroundings): Unmet | undefined {
   for (const { name, env, expires, owner, rotate } of credentials) {
     const fault =
-      expires !== undefined && Date.parse(expires) <= Date.now() ? `expired on ${expires}` : env !== undefined && !surroundings.variable(env) ? `is missing: ${env} has no value` : undefined;
+      expires !== undefined && Date.parse(expires) <= Date.now()
+        ? `expired on ${expires}`
+        : env !== undefined && !surroundings.variable(env)
+          ? `is missing: ${env} has no value`
+          : undefined;
     if (fault === undefined) continue;
-    const reason = [`the credential ${name} ${fault}`, owner && `owner: ${owner}`, rotate && `rotate: ${rotate}`].filter(Boolean).join('; ');
+    const reason = [`the credential ${name} ${fault}`, owner && `owner: ${owner}`, rotate && `rotate: ${rotate}`]
+      .filter(Boolean)
+      .join('; ');
     return { precondition: 'credential', credential: name, reason };
   }
   return undefined;

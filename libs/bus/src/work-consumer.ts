@@ -88,13 +88,13 @@ export class WorkConsumer {
     const runIds = message.string().split('\n');
     let unclaimed = runIds.length;
     // Preconditions can take longer than the broker would wait.
- const stillChecking = setInterval(() => connection.isClosed() || message.working(), ACK_WAIT_MS / 2);
- const taker: Taker = {
+    const stillChecking = setInterval(() => connection.isClosed() || message.working(), ACK_WAIT_MS / 2);
+    const taker: Taker = {
       placement: this.placement,
       claimed() {
         if (--unclaimed > 0) return;
- clearInterval(stillChecking);
- if (!connection.isClosed()) message.ack();
+        clearInterval(stillChecking);
+        if (!connection.isClosed()) message.ack();
       },
       hasRoom: () => this.busy < this.capacity && !stopping.aborted,
     };

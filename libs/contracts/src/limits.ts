@@ -9,8 +9,8 @@ export const LIMITS = {
   nesting: 64,
   triggersPerRequest: 1000,
   inputBytes: 256 * KIB,
- /** Of a runner's `input:`. A larger one is still hashed, but has no schema check and is not handed to the job. */
- sourceInputBytes: 32 * MIB,
+  /** Of a runner's `input:`. A larger one is still hashed, but has no schema check and is not handed to the job. */
+  sourceInputBytes: 32 * MIB,
   waitingRunsPerRunner: 100_000,
   catchUpSlots: 1000,
   pageItems: 1000,

@@ -197,3 +197,23 @@ describe('an outage', () => {
     expect(await appended()).toHaveLength(1);
   });
 });
+
+it('reads only the rows that it changes, though its plans were made for empty tables', async () => {
+  const leased = { ...counter, leasedAttempt: ({ count }) => (count === 1 ? 1 : null) };
+  const session = await database.session();
+  const own = new EventLog(session, [leased], 60_000);
+  const step = (id) => own.record({ type: 'counter.bumped', subject: 'test', data: { ids: [id] } });
+  await session.query('analyze leases');
+  await step('planned');
+  await step('planned');
+  await Promise.all(range(300).map((index) => step(`leased${index}`)));
+
+  const rowsRead = 'select sum(seq_tup_read + idx_tup_fetch)::integer as rows from pg_stat_xact_user_tables';
+  await session.query('begin');
+  const [before] = await session.query(rowsRead);
+  await step('leased7');
+  const [after] = await session.query(rowsRead);
+  await session.query('commit');
+  session.end();
+  expect(after.rows - before.rows).toBeLessThan(20);
+});

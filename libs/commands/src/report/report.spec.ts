@@ -87,7 +87,8 @@ it.each([
   ['it broke', 'unknown', 'it broke'],
   [[1], 'unknown', 'the job reported an error with no symptom'],
 ])('fails on the error %j', (error, failureClass, message) => {
-  expect(read({ error }).failure).toEqual({ class: failureClass, message });
+  const { status: http_status, credential } = error;
+  expect(read({ error }).failure).toEqual({ class: failureClass, message, http_status, credential });
 });
 
 it('keeps the first error, unless a state error follows', () => {
