@@ -20,6 +20,8 @@ export const LIMITS = {
   fileBytes: 4 * MIB,
   documentBytes: 128 * KIB,
   documentsPerApply: 5000,
+  crontabBytes: 256 * KIB,
+  crontabEntries: 2000,
   folderEntries: 200_000,
   secretBytes: 64 * KIB,
   outputHeadChars: 1 * MIB,

@@ -9,8 +9,11 @@ const init = onDemand(() => import('../commands/init'));
 const next = onDemand(() => import('../commands/next'));
 
 export function defineDefinitions(program: Command): void {
-  define(program, 'init', 'write a starter midwatch.yaml and runbook.yaml', 'init runbooks')
+  define(program, 'init', 'write starter files, or convert a crontab', 'init runbooks', 'init --crontab /etc/crontab')
     .argument('[dir]', 'the folder; files that are there already are kept', nonEmpty, '.')
+    .option('--crontab <file>', 'write a runbook for each of its jobs; - reads stdin', nonEmpty)
+    .option('--user <name>', "the crontab is this user's, and its lines name none", nonEmpty)
+    .addOption(new Option('--system', 'each line names a user, as in /etc/crontab').conflicts('user'))
     .action(init('init'));
 
   define(program, 'validate', 'check files, with no server', 'validate midwatch.yaml runbooks/')

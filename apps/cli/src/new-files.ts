@@ -1,0 +1,43 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf } from '#libs/contracts';
+import { EXIT, Failure } from './failure';
+
+export interface Created {
+  written: string[];
+  kept: string[];
+}
+
+/** Overwrites nothing. A file with no text is known to be there. */
+export function createFiles(folder: string, files: [name: string, text: string | null][], mode?: number): Created {
+  const written: string[] = [];
+  const kept: string[] = [];
+  try {
+    mkdirSync(folder, { recursive: true });
+    for (const [name, text] of files) {
+      const file = join(folder, name);
+      (text !== null && create(file, text, mode) ? written : kept).push(file);
+    }
+  } catch (error) {
+    throw new Failure(EXIT.failed, `Cannot write in ${folder}: ${messageOf(error)}\nName a folder that you can write.`);
+  }
+  return { written, kept };
+}
+
+export function describeFiles({ written, kept }: Created): string[] {
+  return [...written.map((file) => `Wrote ${file}`), ...kept.map((file) => `Kept ${file}, which was there already`)];
+}
+
+export function forShell(word: string): string {
+  return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+function create(file: string, text: string, mode?: number): boolean {
+  try {
+    writeFileSync(file, text, { flag: 'wx', mode });
+    return true;
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'EEXIST') return false;
+    throw error;
+  }
+}
