@@ -66,13 +66,14 @@ export const CHANNEL_TRAITS: Record<Channel['type'], ChannelTraits> = {
   email: READ_BY_PEOPLE,
 };
 
+/** Stands for the owner's mail where a channel's name is asked for. */
+export const OWNER_MAIL = 'owner_email';
+
 export interface ChannelTest extends Delivery {
   channel: string;
 }
 
 export interface ChannelEvents {
-  /** The provider accepted a test mail to the owner. */
-  'mail.tested': { by: string; to: string; provider: string };
   /** The owner says that a test mail reached them. */
-  'mail.confirmed': { by: string; to: string };
+  'mail.confirmed': { by: string; to: string; provider: string };
 }

@@ -150,7 +150,7 @@ it.each(
     [{ prices: {} }, 'prices', 'not supported'],
     [{ owner_email: 'ops' }, 'owner_email', 'ops@example.org'],
     [{ public_url: 'example.org' }, 'public_url', 'https://'],
-    [{ channels: { ops: { type: 'pagerduty', routing_key: 'k' } } }, 'channels.ops.type', 'not supported'],
+    [{ channels: { ops: { type: 'pigeon', loft: 'k' } } }, 'channels.ops.type', 'pagerduty'],
     [{ channels: { ['x'.repeat(101)]: hook } }, `channels.${'x'.repeat(99)}…`, 'longer than 100'],
     [withHook({ secret: undefined }), 'channels.audit.secret', 'openssl rand'],
     [withHook({ secret: 'whsec_c2hvcnQ=' }), 'channels.audit.secret', 'openssl rand'],
