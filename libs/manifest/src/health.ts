@@ -4,7 +4,7 @@ import { postgresUrl, url } from './keys/addresses';
 import { atMostOne, exactlyOne } from './keys/choice';
 import { listOfAtMost } from './keys/collections';
 import type { Kind } from './keys/kind';
-import { count, duration, line, oneOf, path, text } from './keys/scalars';
+import { count, duration, glob, line, oneOf, text } from './keys/scalars';
 import { type Between, Key, mentions, nested, optional } from './keys/section';
 import { COMMAND_CHARS } from './preconditions';
 
@@ -21,7 +21,7 @@ class CounterKeys implements Counter {
   @Key(text(COMMAND_CHARS), 'A command that prints one number.')
   command?: string;
 
-  @Key(path(), 'A glob, whose files are counted.')
+  @Key(glob(), 'A glob, whose files are counted.')
   files?: string;
 }
 

@@ -1,10 +1,11 @@
 // The keys of a runbook that are checked before a run starts.
 import type { Credential, InputSource } from '#libs/contracts';
+import { parseKeyExpression } from '#libs/runs';
 import { CHANNEL_NAME_CHARS } from './channels';
 import { url } from './keys/addresses';
 import { exactlyOne } from './keys/choice';
-import type { Kind } from './keys/kind';
-import { dollars, duration, line, path, text } from './keys/scalars';
+import { type Kind, withRules } from './keys/kind';
+import { dollars, duration, line, path, Satisfies, text } from './keys/scalars';
 import { Key, nested, optional } from './keys/section';
 import { date } from './keys/times';
 import { variableName } from './keys/variables';
@@ -21,7 +22,23 @@ class BudgetKeys {
 
 export const budget: Kind = optional(BudgetKeys);
 
-export const idempotencyKey: Kind = line(1000);
+function isKeyExpression(expression: string): boolean {
+  try {
+    parseKeyExpression(expression);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export const idempotencyKey: Kind = withRules(
+  line(1000),
+  Satisfies(
+    isKeyExpression,
+    'It is not a key expression.',
+    'Write sha256(a + b), with up to 20 of input_revision, prompt_version, slot and input.<field>.',
+  ),
+);
 
 class CredentialKeys implements Credential {
   @Key(line(100), 'What notices call it.', 'Add a name, such as "name: ledger-api".')

@@ -168,13 +168,18 @@ export function timezone(): Kind {
 }
 
 /** A path, made absolute. */
-export function path(): Kind {
+export function path(quoteFolder: (folder: string) => string = (folder) => folder): Kind {
   const unexpanded = /^[~$]/;
   const absolute = (value: string, folder: string | undefined): string =>
-    value === '' || unexpanded.test(value) || folder === undefined ? value : resolve(folder, value);
+    value === '' || unexpanded.test(value) || folder === undefined ? value : resolve(quoteFolder(folder), value);
   return withRules(
     tidied(line(4096), absolute),
     Satisfies((value) => !unexpanded.test(value), 'Neither ~ nor $NAME is expanded in a path.', 'Write the path out.'),
     Satisfies(isAbsolute, 'It is relative, and the runbook has no file for it to start at.', 'Give an absolute path.'),
   );
+}
+
+/** A glob, made absolute. The name of the runbook's folder is no pattern, whatever characters it has. */
+export function glob(): Kind {
+  return path((folder) => folder.replace(/[()[\]{}*?|\\]/g, '\\$&'));
 }
