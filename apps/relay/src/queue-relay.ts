@@ -1,4 +1,4 @@
-import { enqueue, queueCreatedAt, resetQueue, type Queue, type QueueMessage } from '#libs/bus';
+import { dequeue, enqueue, queueCreatedAt, resetQueue, type Queue, type QueueMessage } from '#libs/bus';
 import { headOf, type Sql, type StoredEvent } from '#libs/event-log';
 import { RECHECK_MS, type Duty } from './duty';
 
@@ -8,6 +8,10 @@ export interface Mirror {
   outstanding(sql: Sql): AsyncIterable<QueueMessage[]>;
   /** The messages for what these events make outstanding. */
   messagesFor(events: StoredEvent[]): QueueMessage[];
+  /** The subjects of the messages that these events settle, for a queue that no consumer empties. */
+  settledBy?(events: StoredEvent[]): string[];
+  /** How often it is filled anew even without a break. */
+  refillMs?: number;
 }
 
 /** Fills a queue anew, and then follows the log. Whatever the broker had lost is back without being looked for. */
@@ -18,9 +22,11 @@ export async function relayQueue(mirror: Mirror, { link, sql, tail, onDuty }: Du
   for await (const messages of mirror.outstanding(sql)) await enqueue(link, messages);
 
   let checkedAt = Date.now();
-  while (onDuty()) {
+  const refillAt = checkedAt + (mirror.refillMs ?? Infinity);
+  while (onDuty() && checkedAt < refillAt) {
     const events = await tail.after(position);
     await enqueue(link, mirror.messagesFor(events));
+    await dequeue(link, mirror.queue, mirror.settledBy?.(events) ?? []);
     position += events.length;
     if (Date.now() - checkedAt < RECHECK_MS) continue;
     if ((await queueCreatedAt(link, mirror.queue)) !== created) break;

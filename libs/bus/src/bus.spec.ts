@@ -39,7 +39,7 @@ class PassOn {
 
 /** A replica of a Nest service, which notes each event that its handler gets through. */
 async function startReplica(handle = () => {}) {
-  const replica = { handled: [], dead: [] };
+  const replica = { handled: [], dead: [], drains: [] };
 
   @Controller()
   class Handler {
@@ -53,7 +53,9 @@ async function startReplica(handle = () => {}) {
   class Service {}
 
   const deadLetter = async ({ data }, reason) => replica.dead.push([data.name, reason]);
-  const strategy = new JetStreamTransport({ service, database, tail, broker, loops: new Loops(quiet), deadLetter });
+  const redelivered = async (outcome) => replica.drains.push(outcome);
+  const loops = new Loops(quiet);
+  const strategy = new JetStreamTransport({ service, database, tail, broker, loops, deadLetter, redelivered });
   const app = await NestFactory.createMicroservice(Service, { strategy, logger: false });
   await app.useGlobalFilters(new PassOn()).listen();
   running.push(app);
@@ -167,6 +169,31 @@ describe('the transport', () => {
     await caughtUp();
     expect(replica).toMatchObject({ handled: ['a', 'b'], dead: [['poison', 'bad shape']] });
     expect(handle.mock.calls.filter(([name]) => name === 'poison')).toHaveLength(3);
+  });
+
+  it('drains its own dead letters from behind its cursor, and reports how each drain went', async () => {
+    let tries = 0;
+    const replica = await startReplica(() => ++tries <= 4 && Promise.reject(new Error('bad shape')));
+    await emit('poison');
+    await caughtUp();
+    const letter = { dead_letter_id: 'dead_1', position: await headOf(database) };
+    for (const data of [
+      { service, drain: 1 },
+      { service: 'scheduler', drain: 1 },
+      { service, drain: 2 },
+    ]) {
+      await log.record({ type: 'dead_letter.redelivered', subject: 'test', data: { ...letter, ...data } });
+      await emit();
+      await caughtUp();
+    }
+    expect(replica).toMatchObject({
+      handled: ['poison'],
+      dead: [['poison', 'bad shape']],
+      drains: [
+        { drain: 1, failure: 'bad shape' },
+        { drain: 2, failure: undefined },
+      ],
+    });
   });
 
   it('dead-letters nothing in an outage, however many tries it lasts', async () => {

@@ -7,6 +7,8 @@ import { ifThere, type Link } from './broker';
 export interface Queue {
   stream: string;
   subjects: string;
+  /** A message replaces an earlier one on its subject. */
+  onePerSubject?: boolean;
 }
 
 export interface QueueMessage {
@@ -15,7 +17,7 @@ export interface QueueMessage {
 }
 
 export const WORK_QUEUE: Queue = { stream: WORK_STREAM, subjects: 'midwatch.work.>' };
-export const DEAD_QUEUE: Queue = { stream: DEAD_STREAM, subjects: 'midwatch.dead.>' };
+export const DEAD_QUEUE: Queue = { stream: DEAD_STREAM, subjects: 'midwatch.dead.>', onePerSubject: true };
 
 const QUEUE_AGE_MS = 7 * 24 * 3600 * 1000;
 const QUEUE_BYTES = 64 * 1024 * 1024;
@@ -43,12 +45,15 @@ export function workMessages(runs: (Placement & { run_id: string })[]): QueueMes
   return messages.map(({ subject, ids }) => ({ subject, payload: ids.join('\n') }));
 }
 
-export function deadSubject(kind: string, subject: string): string {
-  return `midwatch.dead.${kind}.${subject}`;
+export function deadSubject(kind: string, subject: string, id: string): string {
+  return `midwatch.dead.${kind}.${subject}.${id}`;
 }
 
 /** Makes sure that the queue is there and empty, and returns when it was created. */
-export async function resetQueue({ manager, replicas }: Link, { stream, subjects }: Queue): Promise<string> {
+export async function resetQueue(
+  { manager, replicas }: Link,
+  { stream, subjects, onePerSubject }: Queue,
+): Promise<string> {
   const found = await ifThere(manager.streams.info(stream));
   if (found) {
     await manager.streams.purge(stream);
@@ -66,6 +71,7 @@ export async function resetQueue({ manager, replicas }: Link, { stream, subjects
     discard: DiscardPolicy.Old,
     max_age: nanos(QUEUE_AGE_MS),
     max_bytes: QUEUE_BYTES,
+    max_msgs_per_subject: onePerSubject ? 1 : -1,
     num_replicas: replicas,
   });
   return made.created;
@@ -82,6 +88,10 @@ export async function enqueue({ connection, jetstream }: Link, messages: QueueMe
     if (message === last) await jetstream.publish(message.subject, message.payload);
     else connection.publish(message.subject, message.payload);
   }
+}
+
+export async function dequeue({ manager }: Link, { stream }: Queue, subjects: string[]): Promise<void> {
+  for (const filter of subjects) await manager.streams.purge(stream, { filter });
 }
 
 async function workConsumers({ manager }: Link): Promise<[Placement, ConsumerInfo][]> {

@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { Server, type CustomTransportStrategy, type MessageHandler } from '@nestjs/microservices';
 import { isObservable, lastValueFrom } from 'rxjs';
 import { messageOf, type LoggedEvent, type ServiceName } from '#libs/contracts';
-import { Outage, advanceCursor, cursorOf, type Database, type LogTail } from '#libs/event-log';
+import { Outage, advanceCursor, cursorOf, eventAt, parseEvent, type Database, type LogTail } from '#libs/event-log';
 import type { Loop, Loops } from '#libs/platform';
 import type { Broker } from './broker';
 import { EventConsumer, type Batch } from './event-consumer';
@@ -10,6 +10,7 @@ import { EventConsumer, type Batch } from './event-consumer';
 /** The pattern of a handler that takes each `Batch` whole, and commits the service's cursor with its own work. */
 export const EVERY_BATCH = '*';
 
+const REDELIVERED = 'dead_letter.redelivered';
 const CURSOR_MS = 100;
 const RETRY_DELAYS_MS = [50, 500];
 
@@ -21,6 +22,8 @@ export interface TransportOptions {
   loops: Loops;
   /** Records an event whose handler keeps failing. */
   deadLetter(event: LoggedEvent, reason: string): Promise<unknown>;
+  /** Records how handling such an event again went. */
+  redelivered(outcome: { dead_letter_id: string; drain: number; failure?: string }): Promise<unknown>;
 }
 
 /**
@@ -43,7 +46,7 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
     const consumer = (this.consumer = new EventConsumer(database, tail, broker, {
       service,
       cursor: () => this.flushCursor().then(() => cursorOf(database, service)),
-      wants: (type) => whole !== undefined || this.messageHandlers.has(type),
+      wants: (type) => whole !== undefined || type === REDELIVERED || this.messageHandlers.has(type),
       handle: (batch) => (whole ? call(whole, batch) : this.handleEach(batch)),
     }));
     this.loop = loops.start(service, (stopping) => consumer.consume(stopping));
@@ -95,7 +98,24 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
   }
 
   private dispatch(event: LoggedEvent): Promise<void> {
+    if (event.type === REDELIVERED) return this.redeliver(event);
     return call(this.messageHandlers.get(event.type) as MessageHandler, event);
+  }
+
+  /** Drains a dead letter of this service. Its event is behind the cursor, so it comes straight from the log. */
+  private async redeliver({ data }: LoggedEvent<typeof REDELIVERED>): Promise<void> {
+    const { dead_letter_id, drain, service, position } = data;
+    if (service !== this.options.service) return;
+    const event = await eventAt(this.options.database, position);
+    let failure: string | undefined;
+    try {
+      if (!event) throw new Error(`the log has no event at ${position}`);
+      await this.dispatch(parseEvent(event));
+    } catch (error) {
+      if (error instanceof Outage) throw error;
+      failure = messageOf(error);
+    }
+    await this.options.redelivered({ dead_letter_id, drain, failure });
   }
 }
 

@@ -1,4 +1,4 @@
-import type { OfRun } from './events';
+import type { ByPerson, OfRun } from './events';
 import type { NoticeBody } from './incidents';
 
 export interface DeadLetterEvents {
@@ -8,13 +8,26 @@ export interface DeadLetterEvents {
         item: unknown;
         /** The attempt that reported it ended in a state error. */
         from_state_error?: true;
-        /** The letter that the run was draining. */
+        /** The letter that the run was draining. It counts against that letter, and opens no new one. */
         drains?: string;
       })
     | { kind: 'message'; service: string; position: number }
     | { kind: 'notice'; notice_id: string; channel: string | null; body: NoticeBody }
   );
 
+  'dead_letter.scheduled': { dead_letter_id: string; next_drain_at: string };
+  'dead_letter.parked': { dead_letter_id: string; reason: string };
+  /** With `by`, a person asked for it. */
+  'dead_letter.drain_started': Partial<ByPerson> & {
+    dead_letter_id: string;
+    drain: number;
+    run_id?: string;
+  };
+  'dead_letter.drain_failed': { dead_letter_id: string; drain: number; reason: string };
+  'dead_letter.drained': { dead_letter_id: string; kind: DeadLetter['kind']; drain: number };
+  'dead_letter.discarded': ByPerson & { dead_letter_id: string; kind: DeadLetter['kind']; was: DeadLetter['status'] };
+  /** That service handles the event at `position` again, and records how the drain ended. */
+  'dead_letter.redelivered': { dead_letter_id: string; drain: number; service: string; position: number };
   /** The alerter queues the notice again under `notice_id`. Its `notice.settled` decides the drain. */
   'dead_letter.renotified': { dead_letter_id: string; notice_id: string; channel: string | null; body: NoticeBody };
   /** The queue is over its depth or its age. It is repeated after each drain that leaves it so. */
@@ -32,6 +45,9 @@ export interface DeadLetter {
   recorded_at: string;
   next_drain_at: string | null;
   item?: unknown;
+  /** Why its newest failed drain failed. */
+  last_failure?: string;
+  parked_because?: string;
 }
 
 export interface DeadLetterPage {

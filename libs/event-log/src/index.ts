@@ -8,4 +8,5 @@ export * from './log-tail';
 export * from './outage';
 export * from './sql-lists';
 export * from './streams';
+export * from './timers';
 export * from './contacts';

@@ -7,7 +7,7 @@ import { NestFactory } from '@nestjs/core';
 import { Broker, JetStreamTransport } from '#libs/bus';
 import { messageOf } from '#libs/contracts';
 import { Database, EventLog, LogTail } from '#libs/event-log';
-import { setMessageAside } from '#libs/dead-letters';
+import { endRedelivery, setMessageAside } from '#libs/dead-letters';
 import { Loops, createLogger, wholeNumberVariable } from '#libs/platform';
 import { SecretStore } from '#libs/secrets';
 import { HealthCheck } from './health';
@@ -57,6 +57,7 @@ export async function startHost(services: Service[], options: ServeOptions): Pro
         broker,
         loops,
         deadLetter: (event, reason) => log.execute(setMessageAside, { service, event, reason }),
+        redelivered: (outcome) => log.execute(endRedelivery, outcome),
       });
       apps.push(await startConsumer(root, transport, nestOptions));
     } else {

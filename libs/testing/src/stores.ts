@@ -25,9 +25,10 @@ export async function streamMessages(natsUrl: string, stream: string): Promise<{
   const connection = await connectNats(natsUrl);
   try {
     const { streams } = await connection.jetstreamManager();
-    const { state } = await streams.info(stream);
+    const { state } = await streams.info(stream, { deleted_details: true });
     const messages = [];
     for (let seq = state.first_seq; state.messages > 0 && seq <= state.last_seq; seq++) {
+      if (state.deleted?.includes(seq)) continue;
       const message = await streams.getMessage(stream, { seq });
       messages.push({ subject: message.subject, text: message.string() });
     }

@@ -1,0 +1,35 @@
+// Pages through the streams of a kind that have a timer. The cost does not grow with those that have none.
+import type { StreamKind } from '#libs/contracts';
+import type { Sql } from './database';
+import { streamName } from './streams';
+
+export interface Timer {
+  id: string;
+  due_at: Date;
+}
+
+/** The earliest timers after `after`, each with the size of its stream's snapshot. */
+export function timersAfter(
+  sql: Sql,
+  kind: StreamKind<unknown>,
+  limit: number,
+  after: Timer = { id: '', due_at: new Date(0) },
+): Promise<(Timer & { bytes: number })[]> {
+  return sql.query(
+    `select substr(name, length($1) + 2) as id, due_at, octet_length(snapshot) as bytes from streams
+     where split_part(name, '/', 1) = $1 and due_at >= $2 and (due_at, name) > ($2, $3)
+     order by due_at, name limit $4`,
+    [kind.name, after.due_at, streamName(kind, after.id), limit],
+  );
+}
+
+/** The states of some streams, in the order of their ids. */
+export async function statesOf<State>(sql: Sql, kind: StreamKind<State>, ids: string[]): Promise<State[]> {
+  const names = ids.map((id) => streamName(kind, id));
+  const rows = await sql.query<{ name: string; state: State }>(
+    'select name, snapshot::json as state from streams where name = any ($1)',
+    [names],
+  );
+  const states = new Map(rows.map(({ name, state }) => [name, state]));
+  return names.map((name) => states.get(name) ?? kind.initial);
+}
