@@ -5,6 +5,7 @@ import type { Service } from '#libs/host';
 import { ReadModels } from '#libs/read-models';
 import { ApplyController } from './definitions/apply.controller';
 import { Applier } from './definitions/applier';
+import { RunnerViews } from './definitions/runner-views';
 import { RunnersController } from './definitions/runners.controller';
 import { SettingsController } from './definitions/settings.controller';
 import { EventsController } from './feed/events.controller';
@@ -48,6 +49,7 @@ import { TokensController } from './access/tokens.controller';
   providers: [
     Applier,
     Doctor,
+    RunnerViews,
     Tokens,
     { provide: ReadModels, inject: [Database], useFactory: (database: Database) => new ReadModels(database) },
     { provide: APP_GUARD, useClass: RouteGuard },

@@ -140,8 +140,10 @@ export interface Runner {
   schedule: string | null;
   timezone: string;
   next_slot: string | null;
-  /** Null for a runner that Midwatch starts itself. */
+  /** Null for a runner that Midwatch starts itself, and for a token that may only read. */
   ping_url: string | null;
+  /** The same by name, wherever `ping_url` is given. */
+  ping_slug_url?: string;
   last_run: Run | null;
   definition: RunnerDefinition;
 }

@@ -1,9 +1,10 @@
 import { createServer, type Server, type ServerResponse } from 'node:http';
 import type { HealthCheck } from './health';
 import type { Metrics } from './metrics';
+import type { Divert } from './service';
 
-/** The port of a process whose services have no routes of their own. */
-export function healthServer(health: HealthCheck, metrics: Metrics): Server {
+/** The port of a process that has no gateway. */
+export function healthServer(health: HealthCheck, metrics: Metrics, divert: Divert): Server {
   const answer = async (path: string | undefined, response: ServerResponse): Promise<void> => {
     if (path === '/health') {
       const report = await health.check();
@@ -14,9 +15,11 @@ export function healthServer(health: HealthCheck, metrics: Metrics): Server {
       response.writeHead(200, { 'content-type': contentType }).end(text);
     } else {
       response.writeHead(404, { 'content-type': 'application/problem+json' });
-      const detail = 'This process serves only /health and /metrics. The API is at the gateway.';
+      const detail = 'This process serves /health and /metrics. The API is at the gateway.';
       response.end(JSON.stringify({ type: 'about:blank', title: 'Not Found', status: 404, detail }));
     }
   };
-  return createServer((request, response) => void answer(request.url?.split('?')[0], response));
+  return createServer({ requestTimeout: 60_000 }, (request, response) => {
+if (!divert(request, response)) void answer(request.url?.split('?')[0], response);
+});
 }

@@ -12,8 +12,9 @@ import { Loops, createLogger, wholeNumberVariable } from '#libs/platform';
 import { SecretStore } from '#libs/secrets';
 import { HealthCheck } from './health';
 import { healthServer } from './health-server';
-import { DEFAULT_PORT, Installation, type ServeOptions } from './installation';
+import { DEFAULT_PING_PORT, DEFAULT_PORT, Installation, type ServeOptions } from './installation';
 import { Metrics } from './metrics';
+import { Mounts } from './mounts';
 import { nestLogger, rootModule, startConsumer } from './nest';
 import type { Service } from './service';
 import { STREAM_KINDS } from './stream-kinds';
@@ -40,15 +41,18 @@ export async function startHost(services: Service[], options: ServeOptions): Pro
   const nestOptions = { logger: nestLogger(logger), abortOnError: false };
 
   // The port comes first: nothing starts work in a process that is about to fail, and links know their base.
+  const mounts = new Mounts(services);
   const routed = services.find((service) => service.createHttpApp !== undefined);
-  const http = await routed?.createHttpApp?.(rootModule(routed.module, shared), nestOptions);
-  const server = http?.server ?? healthServer(health, metrics);
-  const port = options.port ?? wholeNumberVariable('MIDWATCH_PORT', http ? DEFAULT_PORT : 0, 0, 65_535);
+  const http = await routed?.createHttpApp?.(rootModule(routed.module, shared), nestOptions, mounts.divert);
+  const server = http?.server ?? healthServer(health, metrics, mounts.divert);
+const defaultPort = http ? DEFAULT_PORT : names.includes('ingest') ? DEFAULT_PING_PORT : 0;
+  const port = options.port ?? wholeNumberVariable('MIDWATCH_PORT', defaultPort, 0, 65_535);
   installation.url = await listen(server, options.host ?? process.env.MIDWATCH_HOST ?? '127.0.0.1', port);
 
   const apps: INestApplicationContext[] = [];
-  for (const { name: service, module, consumesEvents } of services.filter((other) => other !== routed)) {
+  for (const { name: service, module, consumesEvents, mount } of services.filter((other) => other !== routed)) {
     const root = rootModule(module, shared);
+    let app: INestApplicationContext;
     if (consumesEvents) {
       const transport = new JetStreamTransport({
         service,
@@ -59,10 +63,12 @@ export async function startHost(services: Service[], options: ServeOptions): Pro
         deadLetter: (event, reason) => log.execute(setMessageAside, { service, event, reason }),
         redelivered: (outcome) => log.execute(endRedelivery, outcome),
       });
-      apps.push(await startConsumer(root, transport, nestOptions));
+      app = await startConsumer(root, transport, nestOptions);
     } else {
-      apps.push(await NestFactory.createApplicationContext(root, nestOptions));
+      app = await NestFactory.createApplicationContext(root, nestOptions);
     }
+apps.push(app);
+if (mount) mounts.open(mount.prefix, app.get(mount.handler));
   }
   logger.info(`${names.join(', ')} started at ${installation.url}`);
 

@@ -1,7 +1,10 @@
 import { Refusal, type ServiceName } from '#libs/contracts';
+import { PingAddresses } from '#libs/pings';
 import { requiredVariable, wholeNumberVariable, type Logger } from '#libs/platform';
 
 export const DEFAULT_PORT = 7433;
+/** For an ingest service that has no gateway beside it. */
+export const DEFAULT_PING_PORT = 7434;
 const SHORTEST_SECRET = 16;
 
 export interface ServeOptions {
@@ -21,6 +24,7 @@ export class Installation {
     'MIDWATCH_SECRET',
     'a long random text that every service shares: `openssl rand -hex 32`',
   );
+  readonly pings = new PingAddresses(this.secret);
   readonly leaseMs = wholeNumberVariable('MIDWATCH_LEASE_MS', 120_000, 500, 86_400_000);
   /** The address of this process's HTTP port, once it listens. */
   url = '';
@@ -49,6 +53,6 @@ export class Installation {
   /** The installation's own secrets, which no job's output may show. */
   ownSecrets(): string[] {
     const passwords = [this.databaseUrl, ...this.natsUrl.split(',')].map((url) => URL.parse(url)?.password);
-    return [this.secret, process.env.MIDWATCH_TOKEN, ...passwords].filter((value): value is string => Boolean(value));
+    return [this.secret, this.pings.key, process.env.MIDWATCH_TOKEN, ...passwords].filter((value): value is string => Boolean(value));
   }
 }

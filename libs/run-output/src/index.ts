@@ -1,2 +1,3 @@
+export * from './append-output';
 export * from './output-reader';
 export * from './output-writer';

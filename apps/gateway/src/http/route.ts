@@ -58,5 +58,10 @@ export const By = createParamDecorator(
   (_, context) => context.switchToHttp().getRequest<GuardedRequest>().caller?.name,
 );
 
+/** The role of the token that made the request. */
+export const CallerRole = createParamDecorator(
+  (_, context) => context.switchToHttp().getRequest<GuardedRequest>().caller?.role,
+);
+
 /** A query with its `limit` filled in by the guard. */
 export type Paged<Query> = Query & { limit: number };

@@ -1,12 +1,13 @@
 import { Controller } from '@nestjs/common';
-import type { Finding, Status } from '#libs/contracts';
+import type { Finding, Role, Status } from '#libs/contracts';
 import { EventLog } from '#libs/event-log';
 import { Installation } from '#libs/host';
 import { version } from '#libs/platform';
 import { ReadModels } from '#libs/read-models';
 import { readSettings } from '#libs/runs';
+import { RunnerViews } from '../definitions/runner-views';
 import { routingWarnings } from '../definitions/warnings';
-import { Route } from '../http/route';
+import { CallerRole, Route } from '../http/route';
 import { Doctor } from './doctor';
 
 @Controller()
@@ -17,13 +18,14 @@ export class StatusController {
     private readonly installation: Installation,
     private readonly log: EventLog,
     private readonly models: ReadModels,
+    private readonly runners: RunnerViews,
     private readonly doctor: Doctor,
   ) {}
 
   @Route('GET /api/v1/status', { role: 'read', summary: 'Every runner, and what needs attention', reply: 'Status' })
-  async status(): Promise<Status> {
+  async status(@CallerRole() role: Role): Promise<Status> {
     const [{ items: runners }, open_incidents, settings] = await Promise.all([
-      this.models.runners(),
+      this.runners.page(role),
       this.models.openIncidents(),
       this.log.query(readSettings),
     ]);
