@@ -23,7 +23,9 @@ export class Bodies {
     const { bytes, whole } = await firstBytes(request);
     if (bytes.length === 0) return '';
     const { Masker, matchersFor } = await import('#libs/commands');
-    const masker = new Masker(matchersFor([...(await this.secrets.values()).values(), ...this.installation.ownSecrets()]));
+    const masker = new Masker(
+      matchersFor([...(await this.secrets.values()).values(), ...this.installation.ownSecrets()]),
+    );
     // Addresses go first: a short secret that is masked inside one would leave the rest of it to be seen.
     const text = this.installation.pings.mask(storable(new TextDecoder().decode(bytes)), runner);
     // A masker that is not ended holds back what may be the start of a secret.

@@ -9,4 +9,8 @@ import { Presence } from './presence';
 @Module({ providers: [Bodies, DeadlineClock, Directory, PingHandler, Presence] })
 class IngestModule {}
 
-export const service: Service = { name: 'ingest', module: IngestModule, mount: { prefix: PING_PREFIX, handler: PingHandler } };
+export const service: Service = {
+  name: 'ingest',
+  module: IngestModule,
+  mount: { prefix: PING_PREFIX, handler: PingHandler },
+};

@@ -12,7 +12,13 @@ export const PING_PREFIX = '/ping/';
 
 const METHODS = ['HEAD', 'GET', 'POST', 'PUT'];
 const MINUTE_MS = 60_000;
-const STATUS_OF: Record<RefusalKind, number> = { invalid: 400, not_found: 404, conflict: 409, too_large: 413, too_many: 429 };
+const STATUS_OF: Record<RefusalKind, number> = {
+  invalid: 400,
+  not_found: 404,
+  conflict: 409,
+  too_large: 413,
+  too_many: 429,
+};
 
 type Answer = [status: number, text: string, headers?: Record<string, string>];
 

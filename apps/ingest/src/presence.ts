@@ -49,7 +49,8 @@ export class Presence implements OnApplicationBootstrap {
       if (toleratedMs !== undefined) await this.lookBack(toleratedMs);
       const before = await recordContact(this.database, CONTACT);
       // That call may itself have waited out an outage.
-      if (toleratedMs === undefined && before && this.toleratedMs() !== undefined) await this.notice(before.getTime(), HELD_UP_MS);
+      if (toleratedMs === undefined && before && this.toleratedMs() !== undefined)
+        await this.notice(before.getTime(), HELD_UP_MS);
       this.lastBeat = Date.now();
     } catch (error) {
       this.lastBeat = undefined;
@@ -63,7 +64,8 @@ export class Presence implements OnApplicationBootstrap {
   }
 
   private async notice(since: number, toleratedMs: number): Promise<void> {
-    if (Date.now() - since > toleratedMs && (await this.expectsAnything())) await this.log.execute(noticeDowntime, { since, toleratedMs });
+    if (Date.now() - since > toleratedMs && (await this.expectsAnything()))
+      await this.log.execute(noticeDowntime, { since, toleratedMs });
   }
 
   /** External jobs may have been saved before any replica ever ran. */
@@ -77,7 +79,12 @@ export class Presence implements OnApplicationBootstrap {
 
   private async expectsAnything(): Promise<boolean> {
     for await (const runbooks of allStreams(this.database, runbookStream)) {
-      if (runbooks.some(({ state }) => state && !state.removed && (state.definition.external ?? state.definition.schedule))) return true;
+      if (
+        runbooks.some(
+          ({ state }) => state && !state.removed && (state.definition.external ?? state.definition.schedule),
+        )
+      )
+        return true;
     }
     return false;
   }

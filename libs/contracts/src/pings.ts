@@ -2,11 +2,15 @@ import type { OfRun } from './events';
 
 export interface PingEvents {
   /** A run of an external job began. It has no executor and no lease, and ends with `runner.completed`. */
-  'run.observed': OfRun & { revision: number; trigger: 'ping'; slot: string | null;
-/** A hash of the `rid` of its start. */
-rid?: string;
-/** No ping came: its failure follows in the same commit. */
-missed?: true };
+  'run.observed': OfRun & {
+    revision: number;
+    trigger: 'ping';
+    slot: string | null;
+    /** A hash of the `rid` of its start. */
+    rid?: string;
+    /** No ping came: its failure follows in the same commit. */
+    missed?: true;
+  };
   /** Midwatch itself was down. Once for each such stretch. */
   'downtime.noticed': { from: string; until: string };
   /** Something that the owner should know and need not wake for, such as a likely wrong time zone. */

@@ -20,6 +20,6 @@ export function healthServer(health: HealthCheck, metrics: Metrics, divert: Dive
     }
   };
   return createServer({ requestTimeout: 60_000 }, (request, response) => {
-if (!divert(request, response)) void answer(request.url?.split('?')[0], response);
-});
+    if (!divert(request, response)) void answer(request.url?.split('?')[0], response);
+  });
 }

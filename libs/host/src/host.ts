@@ -45,7 +45,7 @@ export async function startHost(services: Service[], options: ServeOptions): Pro
   const routed = services.find((service) => service.createHttpApp !== undefined);
   const http = await routed?.createHttpApp?.(rootModule(routed.module, shared), nestOptions, mounts.divert);
   const server = http?.server ?? healthServer(health, metrics, mounts.divert);
-const defaultPort = http ? DEFAULT_PORT : names.includes('ingest') ? DEFAULT_PING_PORT : 0;
+  const defaultPort = http ? DEFAULT_PORT : names.includes('ingest') ? DEFAULT_PING_PORT : 0;
   const port = options.port ?? wholeNumberVariable('MIDWATCH_PORT', defaultPort, 0, 65_535);
   installation.url = await listen(server, options.host ?? process.env.MIDWATCH_HOST ?? '127.0.0.1', port);
 
@@ -67,8 +67,8 @@ const defaultPort = http ? DEFAULT_PORT : names.includes('ingest') ? DEFAULT_PIN
     } else {
       app = await NestFactory.createApplicationContext(root, nestOptions);
     }
-apps.push(app);
-if (mount) mounts.open(mount.prefix, app.get(mount.handler));
+    apps.push(app);
+    if (mount) mounts.open(mount.prefix, app.get(mount.handler));
   }
   logger.info(`${names.join(', ')} started at ${installation.url}`);
 

@@ -1,4 +1,13 @@
-import { INSTALLATION, NO_IDS, PING_LIMITS, Refusal, type NewEvent, type Read, type RunnerDefinition, type StreamKind } from '#libs/contracts';
+import {
+  INSTALLATION,
+  NO_IDS,
+  PING_LIMITS,
+  Refusal,
+  type NewEvent,
+  type Read,
+  type RunnerDefinition,
+  type StreamKind,
+} from '#libs/contracts';
 import { applyDefinitions, runbookStream } from '#libs/runs';
 
 const BY = 'the ping key';
@@ -10,7 +19,8 @@ export const createdStream: StreamKind<string[]> = {
   idsOf: (event) => (event.type === 'runner.saved' || event.type === 'runner.removed' ? [INSTALLATION] : NO_IDS),
   evolve(names, event) {
     const others = names.filter((name) => name !== event.subject);
-    const isCreated = event.type === 'runner.saved' && event.data.by === BY && others.length < PING_LIMITS.createdRunners;
+    const isCreated =
+      event.type === 'runner.saved' && event.data.by === BY && others.length < PING_LIMITS.createdRunners;
     return isCreated ? [...others, event.subject] : others;
   },
 };
@@ -28,7 +38,10 @@ export function createByPing(read: Read, definition: RunnerDefinition, now: Date
     throw new Refusal('conflict', 'ambiguous slug');
   }
   if (read(createdStream, INSTALLATION).length >= PING_LIMITS.createdRunners) {
-    throw new Refusal('too_many', `pings may create at most ${PING_LIMITS.createdRunners} runners: give this one a runbook`);
+    throw new Refusal(
+      'too_many',
+      `pings may create at most ${PING_LIMITS.createdRunners} runners: give this one a runbook`,
+    );
   }
   return applyDefinitions(read, { runners: [{ definition, file: null }], remove: [], by: BY }, now);
 }

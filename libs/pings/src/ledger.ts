@@ -30,7 +30,11 @@ export class Ledger {
     const produced = outcome.status === 'succeeded' ? 1 : 0;
     const failure_class = outcome.status === 'failed' ? 'unknown' : null;
     const result: AttemptResult = { ...NO_PROGRESS, ...outcome, produced, failure_class };
-    this.add({ type: 'runner.completed', subject: runner, data: { run_id, runner, revision, attempt: 1, trigger: 'ping', slot, ...result } });
+    this.add({
+      type: 'runner.completed',
+      subject: runner,
+      data: { run_id, runner, revision, attempt: 1, trigger: 'ping', slot, ...result },
+    });
   }
 
   fail(run: Run, error: string): void {
@@ -64,6 +68,12 @@ export class Ledger {
 
   private nextRun(slot: number | null): Run & { runner: string; trigger: 'ping' } {
     const { runner, revision, runs } = this.watch;
-    return { run_id: derivedId('run', runner, 'ping', runs), runner, revision, trigger: 'ping', slot: slot === null ? null : iso(slot) };
+    return {
+      run_id: derivedId('run', runner, 'ping', runs),
+      runner,
+      revision,
+      trigger: 'ping',
+      slot: slot === null ? null : iso(slot),
+    };
   }
 }

@@ -28,7 +28,11 @@ export function receivePing(read: Read, ping: Ping, now: Date): NewEvent[] {
   // A ping that is late must not save its slot by getting in before the timer.
   const ledger = settled(read, ping.runner, now);
   if (ping.kind === 'start') start(ledger, watch.rules, ping);
-  else ledger.end(finishedBy(ledger.watch, ping) ?? ledger.begin(fillSlot(ledger, watch.rules), { rid: ping.rid }), outcomeOf(ping));
+  else
+    ledger.end(
+      finishedBy(ledger.watch, ping) ?? ledger.begin(fillSlot(ledger, watch.rules), { rid: ping.rid }),
+      outcomeOf(ping),
+    );
   return ledger.events;
 }
 

@@ -25,7 +25,10 @@ export function parsePing(path: string, query: URLSearchParams): { address: Addr
   if (rest.length > 1) throw pingNotFound();
   const rid = query.get('rid');
   if (rid !== null && !UUID.test(rid)) throw new Refusal('invalid', 'invalid uuid format');
-  return { address, signal: { ...signalOf(rest[0]), rid: rid === null ? undefined : derivedId('rid', rid.toLowerCase()) } };
+  return {
+    address,
+    signal: { ...signalOf(rest[0]), rid: rid === null ? undefined : derivedId('rid', rid.toLowerCase()) },
+  };
 }
 
 function bySlug(key: string, slug: string | undefined, query: URLSearchParams): Address {

@@ -41,7 +41,18 @@ export interface Watch {
   hint: string | null;
 }
 
-const initial: Watch = { runner: '', revision: 0, rules: null, holds: [], after: 0, started: [], runs: 0, last_run: null, onTime: false, hint: null };
+const initial: Watch = {
+  runner: '',
+  revision: 0,
+  rules: null,
+  holds: [],
+  after: 0,
+  started: [],
+  runs: 0,
+  last_run: null,
+  onTime: false,
+  hint: null,
+};
 
 function idsOf(event: Fact): readonly string[] {
   switch (event.type) {
@@ -99,7 +110,14 @@ export function evolveWatch(watch: Watch, event: NewEvent, time: number): Watch 
   }
 }
 
-function rulesOf({ external, schedule, timezone, period, grace = 0, post_only = false }: RunnerDefinition): Rules | null {
+function rulesOf({
+  external,
+  schedule,
+  timezone,
+  period,
+  grace = 0,
+  post_only = false,
+}: RunnerDefinition): Rules | null {
   if (!external) return null;
   const periodMs = schedule === undefined && period !== undefined ? period * 1000 : null;
   return { schedule: schedule ?? null, timezone, periodMs, graceMs: grace * 1000, post_only };

@@ -28,11 +28,17 @@ export class RunnerViews {
 
   private async completed(role: Role, runner: Runner): Promise<Runner> {
     if (!runner.definition.external) return runner;
-    const [watch, settings] = await this.log.query((read) => [read(watchStream, runner.name), readSettings(read)] as const);
+    const [watch, settings] = await this.log.query(
+      (read) => [read(watchStream, runner.name), readSettings(read)] as const,
+    );
     const slot = expectedSlot(watch);
     const next_slot = slot === null ? null : new Date(slot).toISOString();
     // Whoever has the URL can make runs, which a token for reading must not.
     if (role === 'read') return { ...runner, next_slot };
-    return { ...runner, next_slot, ...this.installation.pings.urls(settings.public_url ?? this.installation.url, runner.name) };
+    return {
+      ...runner,
+      next_slot,
+      ...this.installation.pings.urls(settings.public_url ?? this.installation.url, runner.name),
+    };
   }
 }

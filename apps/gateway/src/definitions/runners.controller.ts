@@ -19,7 +19,7 @@ export class RunnersController {
 
   @Route('GET /api/v1/runners/:name', { role: 'read', summary: 'One runner', reply: 'Runner' })
   get(@Param('name') name: string, @CallerRole() role: Role): Promise<Runner> {
-return this.runners.one(role, name);
+    return this.runners.one(role, name);
   }
 
   @Route('POST /api/v1/runners/:name/pause', { role: 'operate', summary: "Stop a runner's schedule", reply: 'Runner' })

@@ -10,14 +10,15 @@ import { refuseConnection, sendProblem } from './problem.filter';
 export async function createHttpApp(
   root: DynamicModule,
   options: NestApplicationOptions,
-divert: Divert,
+  divert: Divert,
 ): Promise<{ app: NestFastifyApplication; server: Server }> {
   const adapter = new FastifyAdapter({
     bodyLimit: LIMITS.requestBytes,
-// An idle connection outlasts the minute for which proxies keep theirs.
-serverFactory: (route: RequestListener) => createServer({ requestTimeout: 60_000, keepAliveTimeout: 72_000 }, (request, response) => {
-if (!divert(request, response)) route(request, response);
-}),
+    // An idle connection outlasts the minute for which proxies keep theirs.
+    serverFactory: (route: RequestListener) =>
+      createServer({ requestTimeout: 60_000, keepAliveTimeout: 72_000 }, (request, response) => {
+        if (!divert(request, response)) route(request, response);
+      }),
     routerOptions: { maxParamLength: 200 },
     frameworkErrors: (error: Error, _: unknown, reply: FastifyReply) => sendProblem(reply, error),
     clientErrorHandler: refuseConnection,
