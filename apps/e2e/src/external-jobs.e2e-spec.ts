@@ -93,8 +93,8 @@ describe('while Midwatch is up', () => {
 
     const runs = await client.history('backup');
     expect(runs).toMatchObject([
-      { status: 'succeeded', exit_code: 0, produced: 1 },
-      { status: 'failed', exit_code: 28, failure_class: 'unknown', error: 'disk full' },
+      { status: 'succeeded', attempts: [{ exit_code: 0 }], produced: 1 },
+      { status: 'failed', attempts: [{ exit_code: 28 }], failure_class: 'unknown', error: 'disk full' },
       { status: 'succeeded' },
       { status: 'failed' },
     ]);

@@ -7,7 +7,7 @@ import { runbookStream } from '#libs/runs';
 const CONTACT = 'ingest';
 const BEAT_MS = 2000;
 /** After a start or an outage, pings were refused, unless another replica was beating. */
-const REFUSING_MS = BEAT_MS + 500;
+const REFUSING_MS = BEAT_MS + 1000;
 /** A process that was only held up still finds the pings that waited for it. */
 const HELD_UP_MS = 8000;
 

@@ -1,4 +1,4 @@
-import { NO_IDS, type Fact, type NewEvent, type Read, type RunnerDefinition, type StreamKind } from '#libs/contracts';
+import { NO_IDS, type Fact, type NewEvent, type RunnerDefinition, type StreamKind } from '#libs/contracts';
 import { cadenceOf, type Timing } from './cadence';
 
 export interface Rules extends Timing {
@@ -196,8 +196,3 @@ export const watchStream: StreamKind<Watch> = {
   evolve: (watch, event) => evolveWatch(watch, event, Date.parse(event.time)),
   dueAt,
 };
-
-/** When an external job is next expected, in milliseconds since the epoch. */
-export function readExpectedSlot(read: Read, runner: string): number | null {
-  return expectedSlot(read(watchStream, runner));
-}
