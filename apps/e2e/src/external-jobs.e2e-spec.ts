@@ -200,18 +200,23 @@ describe('while Midwatch is up', () => {
   it.concurrent('fails at the original deadline while the scheduler and the alerter restart (W1)', async () => {
     const { ping_url } = await watch('once', scheduled('@every 4s', '2s'));
     await curl(ping_url);
+    // On a slow machine a slot may have been missed before that ping.
+    const pinged = (await client.history('once')).find(({ status }) => status === 'succeeded').ended_at;
     for (let restarts = 0; restarts < 2; restarts++) {
       await back.kill();
       back = await cluster.serve(['scheduler', 'alerter']);
     }
-    await client.hasRuns('once', 2, isFailed);
+    await client.hasRuns('once', 2, (run) => isFailed(run) && run.ended_at > pinged);
     const runs = (await client.settle('once')).filter(({ slot }) => slot);
     assertConsecutiveSlots(runs, 4000);
     for (const { slot, error } of runs.filter(isFailed)) {
       expect(error).toBe(`No ping came for ${slot} by ${new Date(Date.parse(slot) + 2000).toISOString()}.`);
     }
     expect(runs.map(({ status }) => status)).not.toContain('skipped');
-    await eventually(async () => expect(await incidentsOf('once')).toHaveLength(1));
+    const later = runs.filter(({ ended_at }) => ended_at > pinged).map(({ run_id }) => run_id);
+    await eventually(async () =>
+      expect((await incidentsOf('once')).filter(({ run_id }) => later.includes(run_id))).toHaveLength(1),
+    );
     expect(await client.log({ type: 'downtime.noticed' })).toEqual([]);
   });
 
