@@ -1,13 +1,22 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { send } from '#libs/channels';
-import { messageOf, type Channel, type Delivery, type Read } from '#libs/contracts';
+import { send, sendMail } from '#libs/channels';
+import { messageOf, type Delivery, type Read, type Settings } from '#libs/contracts';
 import { Database, EventLog, dueStreams, earliestTimer } from '#libs/event-log';
 import { Installation } from '#libs/host';
-import { beginDelivery, noticeStream, settleDelivery, type OpenNotice } from '#libs/incidents';
+import {
+  baseUrlOf,
+  beginDelivery,
+  channelNamed,
+  noticeStream,
+  settleDelivery,
+  withAckLink,
+  type OpenNotice,
+} from '#libs/incidents';
 import { Loops, wholeNumberVariable, type Loop } from '#libs/platform';
 import { readSettings } from '#libs/runs';
 import { SecretStore } from '#libs/secrets';
+import { AlerterSurroundings } from './surroundings';
 
 const LONGEST_SLEEP_MS = 2000;
 /** At once, to one channel. Its pages and its other notices each have this many. */
@@ -28,6 +37,7 @@ export class Courier implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly log: EventLog,
     private readonly secrets: SecretStore,
     private readonly loops: Loops,
+    private readonly surroundings: AlerterSurroundings,
   ) {}
 
   onApplicationBootstrap(): void {
@@ -57,7 +67,7 @@ export class Courier implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private start(id: string, { channel, body }: OpenNotice): void {
-    const key = `${body.kind === 'page' ? 'page' : 'other'} ${channel}`;
+    const key = `${body.kind === 'page' ? 'page' : 'other'} ${channel ?? ''}`;
     const calls = this.sending.get(key) ?? new Map<string, Promise<void>>();
     this.sending.set(key, calls);
     if (calls.has(id) || calls.size >= CALLS_AT_ONCE) return;
@@ -70,22 +80,27 @@ export class Courier implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async deliver(notice_id: string): Promise<void> {
+    const { surroundings, timeoutMs } = this;
     const lookup = await this.secrets.lookup();
     const intent = await this.log.execute(
       beginDelivery,
-      { notice_id, patienceMs: this.timeoutMs * 1.25 + 500 },
+      { notice_id, patienceMs: timeoutMs * 1.25 + 500, surroundings },
       { reply: (read, [event]) => (event?.type === 'notice.attempted' ? intentOf(read, notice_id) : undefined) },
     );
     if (!intent) return;
-    const { notice, channel } = intent;
-    const delivery: Delivery = channel
-      ? await send(channel, lookup, { id: notice_id, body: notice.body }, this.timeoutMs)
-      : { outcome: 'rejected', permanent: true, detail: 'the channel is no longer defined' };
-    await this.log.execute(settleDelivery, { notice_id, attempt: notice.attempt, delivery });
+    const { notice, settings } = intent;
+    const body = withAckLink(notice, baseUrlOf(settings, surroundings.gatewayUrl), this.installation.secret);
+    const outgoing = { id: notice_id, body };
+    const channel = channelNamed(settings, notice.channel);
+    let delivery: Delivery = { outcome: 'rejected', permanent: true, detail: 'the channel is no longer defined' };
+    if (channel) delivery = await send(channel, lookup, outgoing, timeoutMs);
+    else if (notice.channel === null && settings.owner_email !== undefined) {
+      delivery = await sendMail(settings.owner_email, lookup, outgoing, timeoutMs);
+    }
+    await this.log.execute(settleDelivery, { notice_id, attempt: notice.attempt, delivery, surroundings });
   }
 }
 
-function intentOf(read: Read, id: string): { notice: OpenNotice; channel: Channel | undefined } {
-  const notice = read(noticeStream, id) as OpenNotice;
-  return { notice, channel: readSettings(read).channels?.[notice.channel] };
+function intentOf(read: Read, id: string): { notice: OpenNotice; settings: Settings } {
+  return { notice: read(noticeStream, id) as OpenNotice, settings: readSettings(read) };
 }

@@ -1,7 +1,19 @@
 import { eventually, report, startCluster, startReceiver, streamMessages } from '#libs/testing';
 
 const STATE_ERROR = report({ error: { class: 'state', symptom: 'drift' } });
-const NAMES = ['gone', 'erring', 'cutting', 'resolved', 'hanging', 'healthy', 'interrupted', 'chat'];
+const NAMES = [
+  'gone',
+  'erring',
+  'cutting',
+  'resolved',
+  'hanging',
+  'healthy',
+  'interrupted',
+  'chat',
+  'absent',
+  'retrying',
+  'sent',
+];
 const receivers = {};
 let cluster;
 let client;
@@ -109,6 +121,26 @@ describe('with a short MIDWATCH_NOTICE_TIMEOUT_MS', () => {
     expect((await settled('interrupted'))[0].outcome).toBe('uncertain');
     expect(idsAt('interrupted').length).toBeGreaterThan(1);
     expect(new Set(idsAt('interrupted'))).toEqual(new Set([id]));
+  });
+
+  it('loses no page when the alerter is dead before it has judged the failure', async () => {
+    await alerter.kill();
+    await client.finish('absent');
+    await restartAlerter(3000);
+    await settles('absent', ['accepted']);
+    expect(idsAt('absent')).toHaveLength(1);
+  });
+
+  it('loses no page that waits for its next try, and repeats none that was accepted', async () => {
+    const sent = await page('sent', 200);
+    await settles('sent', ['accepted']);
+    const id = await page('retrying', { status: 503, headers: { 'retry-after': '2' } });
+    await eventually(async () => expect(await settled('retrying')).not.toEqual([]));
+    await alerter.kill();
+    receivers.retrying.answer = 200;
+    await restartAlerter(3000);
+    await eventually(async () => expect((await settled('retrying')).at(-1).outcome).toBe('accepted'));
+    expect([new Set(idsAt('retrying')), idsAt('sent')]).toEqual([new Set([id]), [sent]]);
   });
 
   it('counts a channel that never answers as uncertain', async () => {

@@ -43,7 +43,7 @@ function saveDaily(runbook) {
   });
 }
 
-it.concurrent('pages once for a state error, signed and in the format for a phone, until a run succeeds', async () => {
+it.concurrent('pages once for a state error, signed and in the format for a phone, until it is unfrozen', async () => {
   await save({ runner: 'ledger-sync', entrypoint: `[ -e broken ] || exit 0; ${STATE_ERROR}` });
   const good = await client.finish('ledger-sync');
   writeFileSync(join(client.dir, 'broken'), '');
@@ -53,20 +53,20 @@ it.concurrent('pages once for a state error, signed and in the format for a phon
   await receives(pager, 'ledger-sync', ['page']);
   expect(about(pager, 'ledger-sync')[0]).toEqual({
     kind: 'page',
-    text: [
-      'AGENT ledger-sync',
-      'CLASS state',
-      `RUN   ${bad.run_id} (last good: ${good.ended_at.slice(11, 16)})`,
-      'SYMPT duplicate rows in ledger_out, 42 staged',
-      `FIRST midwatch logs ${bad.run_id}`,
-      `LOG   https://midwatch.example.org/runs/${bad.run_id}`,
-    ].join('\n'),
+    text: expect.any(String),
     incident: { ...(await judged(bad)), subject: 'ledger-sync', class: 'state', status: 'open', paged: true },
   });
+  expect(about(pager, 'ledger-sync')[0].text.split('\n')).toEqual([
+    'AGENT ledger-sync',
+    'CLASS state',
+    `RUN   ${bad.run_id} (last good: ${good.ended_at.slice(11, 16)})`,
+    'SYMPT duplicate rows in ledger_out, 42 staged',
+    `FIRST midwatch logs ${bad.run_id}`,
+    `LOG   https://midwatch.example.org/runs/${bad.run_id}`,
+    expect.stringMatching(/^ACK {3}https:\/\/midwatch\.example\.org\/ack\/\S+$/),
+  ]);
 
-  await judged(await client.finish('ledger-sync'));
-  await save({ runner: 'ledger-sync', entrypoint: 'true' });
-  await client.finish('ledger-sync');
+  await up.api('POST', '/api/v1/runners/ledger-sync/unfreeze');
   await receives(pager, 'ledger-sync', ['page', 'resolved']);
   expect(await incidentsOf('ledger-sync')).toMatchObject([{ status: 'resolved' }]);
   expect([pager.refused, about(chat, 'ledger-sync')]).toEqual([[], []]);
@@ -121,7 +121,7 @@ it.concurrent.each([
   expect(warnings.join('\n')).toContain(warning);
   await client.start(runbook.runner);
   await eventually(async () => {
-    const captured = (await client.outbox()).filter(({ incident }) => incident.subject === runbook.runner);
+    const captured = (await client.outbox()).filter(({ incident }) => incident?.subject === runbook.runner);
     expect(captured).toMatchObject([{ kind: 'page', to: 'ops@example.org' }]);
   });
 });
@@ -130,4 +130,55 @@ it.concurrent('pages the channel that `owner` names', async () => {
   await client.save({ runner: 'owned', entrypoint: STATE_ERROR, owner: 'pager' });
   await client.start('owned');
   await receives(pager, 'owned', ['page']);
+});
+
+const silence = (runner, seconds) => up.api('POST', `/api/v1/runners/${runner}/silence`, { seconds });
+const why = async (id) => (await up.api('GET', `/api/v1/incidents/${id}/why`)).body;
+
+it.concurrent('holds a page during a silence, and says why', async () => {
+  await save({ runner: 'hushed', entrypoint: 'true', prompt_version: 'v1' });
+  await client.finish('hushed');
+  await save({ runner: 'hushed', entrypoint: STATE_ERROR, prompt_version: 'v2' });
+  const { body } = await silence('Hushed', 7200);
+  const { run_id } = await client.finish('hushed');
+  await eventually(async () =>
+    expect(await why('hushed.state.1')).toMatchObject({
+      incident: { paged: false },
+      held_by: `a silence, until ${body.until}`,
+      answers: { loop_stopped: true, someone_waiting: true, recovers_by_itself: false },
+      evidence: [{ run_id }],
+      prompt_change: { from: 'v1', to: 'v2' },
+      notices: [],
+    }),
+  );
+  expect((await silence('hushed', 0)).body).toEqual({ runner: 'hushed', until: null });
+  await receives(pager, 'hushed', ['page']);
+  await eventually(async () =>
+    expect((await why('hushed.state.1')).notices).toMatchObject([
+      { kind: 'page', channel: 'pager', outcome: 'accepted' },
+    ]),
+  );
+  expect([(await silence('nobody', 1)).status, (await why('nobody.state.1')).status]).toEqual([404, 404]);
+});
+
+it.concurrent('starts a runbook entry with a page, and points the next page to it once it is complete', async () => {
+  await save({ runner: 'taught', entrypoint: 'exit 1', alerts: { stopped_after: 1 } });
+  const { run_id } = await client.finish('taught');
+  await receives(pager, 'taught', ['page']);
+  const entries = (await up.api('GET', '/api/v1/entries')).body.items;
+  expect(entries).toContainEqual(expect.objectContaining({ check: `midwatch logs ${run_id}`, fix: null }));
+  const write = (entry) => up.api('POST', '/api/v1/incidents/taught.unknown.1/entry', entry);
+  expect((await write({})).status).toBe(400);
+  await write({ fix: 'free the disk' });
+  expect((await write({ prevention: 'rotate logs' })).body).toMatchObject({
+    fix: 'free the disk',
+    prevention: 'rotate logs',
+  });
+
+  await client.resolve('taught.unknown.1');
+  await receives(pager, 'taught', ['page', 'resolved']);
+  await client.finish('taught');
+  await receives(pager, 'taught', ['page', 'resolved', 'page']);
+  expect(about(pager, 'taught')[2].text).toContain('/incidents/taught.unknown.1 fixed by: free the disk\n');
+  expect((await up.api('GET', '/incidents/taught.unknown.1')).text).toContain('midwatch why taught.unknown.1');
 });

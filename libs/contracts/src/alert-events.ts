@@ -1,23 +1,80 @@
 import type { ByPerson } from './events';
-import type { Incident, NoticeBody, Outcome } from './incidents';
+import type { Incident, IncidentClass, IncidentStatus, NoticeBody, Outcome, Why } from './incidents';
+
+/** A row of the page-or-log table. */
+export type AlertRow =
+  Exclude<IncidentClass, 'readiness'> | 'stale_input' | 'core_not_ready' | 'tool_not_ready' | 'dead_letters_stuck';
+
+/** What the page-or-log table made of a failure. */
+export interface Verdict extends Pick<Why, 'rule' | 'answers'> {
+  row: AlertRow;
+  page: boolean;
+  /** The dependency's incident that pages in its place. */
+  behind?: string;
+}
+
+/** Who has been told of an incident, and when the next is due. A null channel is the owner's mail. */
+export interface Paging {
+  logged: boolean;
+  /** How many times it has paged. */
+  round: number;
+  /** How far along its rotation it has escalated, and since when. Null: the next page starts with whoever is on call. */
+  turn: { level: number; since: string; paged_at: string } | null;
+  /** The channels that were paged, each with its newest page and the status that it knows. */
+  told: { channel: string | null; notice_id: string; status: IncidentStatus }[];
+  held_by: string | null;
+  /** Its resolution has been announced. */
+  closed: boolean;
+  due_at: string | null;
+}
 
 interface OfIncident {
   incident: Incident;
 }
 
-interface FromRun {
-  /** The position of the `runner.completed` that caused it. */
+interface Caused {
+  /** The position of the event that caused it. */
   cause: number;
+  /** How many of its runner's runs in a row have now failed. */
+  streak: number;
+}
+
+interface Judged extends OfIncident, Caused {
+  verdict: Verdict;
+  seen: { run_id: string | null; symptom: string };
+  /** A run that succeeds does not resolve it. */
+  lasting: boolean;
+}
+
+interface Addressed extends NoticeBody {
+  notice_id: string;
+  /** Null: the owner's mail. */
+  channel: string | null;
+  /** What it does for a dead letter. Such a notice never becomes one itself. */
+  letter?: 'announces' | 'drains';
 }
 
 export interface AlertEvents {
-  'incident.opened': OfIncident & FromRun;
-  'incident.repeated': OfIncident & FromRun;
+  'incident.opened': Judged;
+  /** With `raised`, it pages from now on, whatever was acknowledged before. */
+  'incident.repeated': Judged & { raised?: true };
   'incident.paged': OfIncident;
+  /** It has one more name in `affected`. */
+  'incident.widened': OfIncident;
+  'incident.announced': OfIncident & { paging: Paging };
   'incident.acknowledged': OfIncident & ByPerson;
-  'incident.resolved': OfIncident & Partial<ByPerson> & Partial<FromRun>;
+  'incident.snoozed': OfIncident & ByPerson & { until: string };
+  /** `how` says what cleared its cause. */
+  'incident.resolved': OfIncident & Partial<ByPerson> & Partial<Caused> & { how?: string };
+  /** The end of a streak, or of the causes of incidents that were resolved by hand. */
+  'incident.cleared': Caused & { classes: IncidentClass[] };
+  'incident.documented': ByPerson & { incident_id: string; fix: string | null; prevention: string | null };
+  'runner.silenced': ByPerson & { runner: string; until: string | null };
 
-  'notice.queued': NoticeBody & { notice_id: string; channel: string };
+  /** `lane` is set for a channel that groups, and `batch_id` on a notice that stands for a batch. */
+  'notice.queued': Addressed & { lane?: string; batch_id?: string };
+  /** It waits to go out with others, as the notice `batch_id`. */
+  'notice.batched': Addressed & { lane: string; batch_id: string; send_at: string };
   'notice.attempted': { notice_id: string; attempt: number; deadline: string };
   'notice.settled': { notice_id: string; attempt: number; outcome: Outcome; detail: string; retry_at: string | null };
   'notice.captured': NoticeBody & { notice_id: string; to: string | null };

@@ -6,16 +6,19 @@ export type IncidentStatus = 'open' | 'acknowledged' | 'resolved';
 
 export interface Incident {
   incident_id: string;
-  /** The runner's name. */
+  /** The runner's name, or `midwatch` for the dead letters. */
   subject: string;
   class: IncidentClass;
   status: IncidentStatus;
+  /** False while its page is held, as in quiet hours. */
   paged: boolean;
   symptom: string;
-  /** The newest run that showed it. */
-  run_id: string;
+  /** The newest run that showed it. Null when a check or a switch did. */
+  run_id: string | null;
   opened_at: string;
   resolved_at: string | null;
+  /** The first 100 runners that depend on this one, and only logged because of it. */
+  affected?: string[];
 }
 
 /** `acknowledged` goes only to a channel that keeps incidents of its own. */

@@ -101,15 +101,20 @@ export async function startOfRecent(sql: Sql, count: number, ageMs: number): Pro
   return first ? first.position - 1 : head;
 }
 
-/** When a runner last succeeded before a position. */
-export async function lastSuccess(sql: Sql, runner: string, position: number): Promise<Date | undefined> {
-  const [row] = await sql.query<{ time: Date }>(
-    `select time from events
-     where type = 'runner.completed' and subject = $1 and position < $2 and data ->> 'status' = 'succeeded'
+/** A runner's last success before a position. A dry run is none. */
+export async function lastSuccess(
+  sql: Sql,
+  runner: string,
+  position: number,
+): Promise<{ time: Date; run_id: string } | undefined> {
+  const [row] = await sql.query<{ time: Date; run_id: string }>(
+    `select time, data ->> 'run_id' as run_id from events
+     where type = 'runner.completed' and subject = $1 and position < $2
+       and data ->> 'status' = 'succeeded' and data -> 'dry_run' is null
      order by position desc limit 1`,
     [runner, position],
   );
-  return row?.time;
+  return row;
 }
 
 export function parseEvent<Type extends EventType = EventType>(event: StoredEvent): LoggedEvent<Type> {

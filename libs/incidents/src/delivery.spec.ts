@@ -1,52 +1,33 @@
-import { deadLetterStream, setMessageAside } from '#libs/dead-letters';
-import { applyDefinitions, revisionStream, runbookStream, settingsStream } from '#libs/runs';
-import { definitionOf, Scenario } from '#libs/testing';
-import {
-  announceDeadLetter,
-  announceIncident,
-  beginDelivery,
-  incidentStream,
-  judgeRun,
-  noticeStream,
-  resolveIncident,
-  settleDelivery,
-} from '.';
+import { DEAD_LETTER_STREAMS, setMessageAside } from '#libs/dead-letters';
+import { Scenario } from '#libs/testing';
+import { beginDelivery, explain, noticeStream, resolveIncident, settleDelivery } from '.';
+import { OWNER, World, failed } from '../test/world';
 
-const CHANNEL = { type: 'webhook', url: '${URL}', secret: '${SECRET}' };
-const OWNER = 'ops@example.org';
 const PATIENCE_MS = 20_000;
 const BUSY = { outcome: 'rejected', detail: 'HTTP 503' };
+const GONE = { outcome: 'rejected', permanent: true, detail: 'HTTP 410' };
 const SILENT = { outcome: 'uncertain', detail: 'no answer' };
-const routed = (routes) => ({ alerts: { page_within: 10_800, stopped_after: 3, ...routes } });
 const types = (events) => events.map(({ type }) => type);
 let log;
 let notice_id;
 
-const announce = (event) => log.when(announceIncident, { event, lastGood: undefined, gatewayUrl: 'http://127.0.0.1' });
 const resolve = () => log.when(resolveIncident, { incident_id: 'sync.state.1', by: 'ada' });
 const dueIn = () => Date.parse(noticeStream.dueAt(log.read(noticeStream, notice_id))) - log.now;
-const begin = () => log.when(beginDelivery, { notice_id, patienceMs: PATIENCE_MS });
-const settle = (attempt, delivery) => log.when(settleDelivery, { notice_id, attempt, delivery });
+const begin = () => log.when(beginDelivery, { notice_id, patienceMs: PATIENCE_MS, surroundings: log.surroundings });
+const settle = (attempt, delivery) =>
+  log.when(settleDelivery, { notice_id, attempt, delivery, surroundings: log.surroundings });
 
-function fail(failure_class, keys = routed({ page: 'phone', log: 'chat' })) {
-  const kinds = [settingsStream, runbookStream, revisionStream, incidentStream, noticeStream, deadLetterStream];
-  log = new Scenario(kinds, Date.parse('2027-03-01T12:00:00Z'));
-  const settings = { owner_email: OWNER, channels: { phone: CHANNEL, chat: CHANNEL } };
-  const runners = [{ definition: definitionOf('sync', keys), file: null }];
-  log.when(applyDefinitions, { settings, runners, remove: [], by: 'ada' });
-  const data = {
-    run_id: 'run_1',
-    runner: 'sync',
-    revision: 1,
-    slot: null,
-    status: 'failed',
-    failure_class,
-    error: 'x',
-  };
-  const [completed] = log.given({ type: 'runner.completed', subject: 'sync', data });
-  const [notice] = announce(log.when(judgeRun, completed)[0]);
+/** Turns to the newest notice. */
+function follow() {
+  const notice = log.history.findLast(({ type }) => type === 'notice.queued');
   notice_id = notice.data.notice_id;
   return notice;
+}
+
+function fail(failureClass) {
+  log = new World();
+  log.happen('sync', failed(failureClass));
+  return follow();
 }
 
 function attempt(delivery) {
@@ -60,24 +41,6 @@ function exhaust(delivery) {
   for (; !Number.isNaN(dueIn()); calls++) attempt(delivery);
   return [calls, log.history.at(-1).type];
 }
-
-describe('routing', () => {
-  it.each([
-    ['state', routed({ page: 'phone', log: 'chat' }), { kind: 'page', channel: 'phone' }],
-    ['tool', routed({ page: 'phone', log: 'chat' }), { kind: 'log', channel: 'chat' }],
-    ['state', { owner: 'phone' }, { kind: 'page', channel: 'phone' }],
-    ['tool', { owner: 'phone' }, { kind: 'log', to: OWNER }],
-    ['state', routed({ page: 'misspelt' }), { kind: 'page', to: OWNER }],
-    ['state', routed({ page: 'constructor' }), { kind: 'page', to: OWNER }],
-  ])('a %s error under %j', (failureClass, keys, expected) => {
-    expect(fail(failureClass, keys).data).toMatchObject(expected);
-  });
-
-  it('tells the channel that was paged of the resolution', () => {
-    fail('state');
-    expect(announce(resolve()[0])).toMatchObject([{ data: { kind: 'resolved', channel: 'phone' } }]);
-  });
-});
 
 describe('a page', () => {
   beforeEach(() => void fail('state'));
@@ -116,9 +79,20 @@ describe('a page', () => {
     expect(settle(1, BUSY)).toEqual([]);
   });
 
-  it('goes out once, and not again, after its incident is resolved', () => {
-    resolve();
+  it('goes to the owner by mail when its channel refuses it, and to the outbox when that fails too', () => {
+    log.surroundings.hasMail = true;
+    expect(exhaust(GONE)).toEqual([1, 'notice.queued']);
+    follow();
+    expect(exhaust(GONE)).toEqual([1, 'notice.captured']);
+    expect(explain(log.read, 'sync.state.1').notices).toMatchObject([
+      { channel: 'phone', outcome: 'rejected' },
+      { channel: null, detail: 'HTTP 410' },
+    ]);
+  });
+
+  it('is not sent again after its incident is resolved', () => {
     expect(types(attempt(SILENT))).toEqual(['notice.settled']);
+    resolve();
     log.now += dueIn();
     expect(types([...begin(), ...begin()])).toEqual(['notice.dropped']);
   });
@@ -130,20 +104,24 @@ it('does not repeat an uncertain log notice, and keeps it in the outbox', () => 
   expect(log.history.at(-1).data).toMatchObject({ to: OWNER, text });
 });
 
-describe('a message that is set aside', () => {
-  const setAside = (event, service = 'alerter') => log.when(setMessageAside, { service, event, reason: 'bad\nshape' });
+it('makes one dead letter of a log notice that is refused, and none of what follows from that', () => {
+  fail('tool');
+  expect(exhaust(GONE)).toEqual([1, 'dead_letter.recorded']);
+  const { dead_letter_id, channel, body } = log.history.at(-1).data;
+  log.pass(0);
+  expect(follow().data.text).toContain(`DEAD LETTER ${dead_letter_id}`);
+  expect(exhaust(GONE)).toEqual([1, 'notice.captured']);
+  log.happen('sync', ['dead_letter.renotified', { dead_letter_id, notice_id: 'ntc_again', channel, body }]);
+  expect(follow().data).toMatchObject({ notice_id: 'ntc_again', channel: 'log', ...body });
+  expect(exhaust(GONE)).toEqual([1, 'notice.settled']);
+});
 
-  it('is recorded once for each service, with one log notice', () => {
-    const event = fail('tool');
-    const [letter, ...others] = [...setAside(event), ...setAside(event), ...setAside(event, 'scheduler')];
-    expect(others).toMatchObject([{ data: { service: 'scheduler', position: event.position } }]);
-    expect([...log.when(announceDeadLetter, letter), ...log.when(announceDeadLetter, letter)]).toMatchObject([
-      { data: { kind: 'log', channel: 'chat', incident: null, text: expect.stringContaining('SYMPT bad shape') } },
-    ]);
-  });
-
-  it('yields no dead letter about itself', () => {
-    const [letter] = setAside(fail('tool'));
-    expect(setAside(letter)).toEqual([]);
-  });
+it('sets a message aside once for each service, and never a dead letter about one', () => {
+  const event = fail('tool');
+  const letters = new Scenario(DEAD_LETTER_STREAMS, log.now);
+  const setAside = (event, service = 'alerter') =>
+    letters.when(setMessageAside, { service, event, reason: 'bad shape' });
+  const [letter, ...others] = [...setAside(event), ...setAside(event), ...setAside(event, 'scheduler')];
+  expect(others).toMatchObject([{ data: { service: 'scheduler', position: event.position } }]);
+  expect(setAside(letter)).toEqual([]);
 });

@@ -1,94 +1,157 @@
 import {
   NO_IDS,
   Refusal,
+  cut,
   type Fact,
   type Incident,
   type IncidentClass,
-  type NewEvent,
+  type Paging,
   type Read,
   type StreamKind,
+  type Verdict,
+  type Why,
 } from '#libs/contracts';
 
-/** The incidents of one subject and class. At most the newest is open. */
+const EVIDENCE_KEPT = 20;
+const EVIDENCE_CHARS = 500;
+const NOTICES_KEPT = 50;
+const INCIDENT_ID = /^([\w-]{1,63})\.([a-z_]{1,20})\.[1-9]\d{0,14}$/;
+
+/** All that is known of one incident. Its timer is when someone must next be told of it. */
 export interface IncidentState {
-  ordinal: number;
-  open: Incident | null;
-  /** How many runs the open incident has seen fail. */
-  failures: number;
-  /** The position of the newest completion that was counted, so that a redelivery counts nothing twice. */
+  incident: Incident;
+  verdict: Verdict;
+  lasting: boolean;
+  /** The position of the event that opened it. */
   cause: number;
+  /** The first, and the newest. */
+  evidence: Why['evidence'];
+  notices: Omit<Why['notices'][number], 'outcome' | 'detail'>[];
+  paging: Paging;
+  snoozed_until: string | null;
+  /** Who or what resolved it. */
+  ending: string | null;
+  fix: string | null;
+  prevention: string | null;
+  traceparent: string;
 }
 
-export function incidentKey(subject: string, incidentClass: IncidentClass): string {
-  return `${subject}.${incidentClass}`;
+export function incidentId(subject: string, incidentClass: IncidentClass, ordinal: number): string {
+  return `${subject}.${incidentClass}.${ordinal}`;
+}
+
+export function isIncidentId(id: string): boolean {
+  return INCIDENT_ID.test(id);
+}
+
+export function classOfIncident(id: string): IncidentClass {
+  return INCIDENT_ID.exec(id)?.[2] as IncidentClass;
 }
 
 function idsOf(event: Fact): readonly string[] {
-  if (!event.type.startsWith('incident.') || !('incident' in event.data) || !event.data.incident) return NO_IDS;
-  return [incidentKey(event.subject, event.data.incident.class)];
+  if (event.type === 'incident.documented') return [event.data.incident_id];
+  return 'incident' in event.data && event.data.incident ? [event.data.incident.incident_id] : NO_IDS;
 }
 
-function evolve(state: IncidentState, event: Fact): IncidentState {
+function evidenceOf({ time, data }: Fact<'incident.opened' | 'incident.repeated'>): Why['evidence'][number] {
+  return { at: time, run_id: data.seen.run_id, symptom: cut(data.seen.symptom, EVIDENCE_CHARS) };
+}
+
+function opened(event: Fact<'incident.opened'>): IncidentState {
+  const { incident, verdict, lasting, cause } = event.data;
+  return {
+    incident,
+    verdict,
+    lasting,
+    cause,
+    evidence: [evidenceOf(event)],
+    notices: [],
+    paging: { logged: false, round: 0, turn: null, told: [], held_by: null, closed: false, due_at: event.time },
+    snoozed_until: null,
+    ending: null,
+    fix: null,
+    prevention: null,
+    traceparent: event.traceparent,
+  };
+}
+
+function repeated(state: IncidentState, event: Fact<'incident.repeated'>): IncidentState {
+  const { incident, verdict, lasting, raised, seen } = event.data;
+  // A state error and the freeze that follows it are one piece of evidence.
+  const known = seen.run_id !== null && seen.run_id === state.evidence.at(-1)?.run_id;
+  const all = known ? state.evidence : [...state.evidence, evidenceOf(event)];
+  const evidence = all.length > EVIDENCE_KEPT ? all.toSpliced(1, 1) : all;
+  const joined = { ...state, incident, verdict, lasting, evidence };
+  if (!raised) return joined;
+  return { ...joined, snoozed_until: null, paging: { ...state.paging, turn: null, due_at: event.time } };
+}
+
+function evolve(state: IncidentState | null, event: Fact): IncidentState | null {
+  if (event.type === 'incident.opened') return opened(event);
+  if (!state) return null;
+  const dueNow = { ...state.paging, due_at: event.time };
   switch (event.type) {
-    case 'incident.opened':
-      return { ordinal: state.ordinal + 1, open: event.data.incident, failures: 1, cause: event.data.cause };
     case 'incident.repeated':
-      return { ...state, open: event.data.incident, failures: state.failures + 1, cause: event.data.cause };
+      return repeated(state, event);
     case 'incident.paged':
+    case 'incident.widened':
+      return { ...state, incident: event.data.incident };
+    case 'incident.announced':
+      return { ...state, incident: event.data.incident, paging: event.data.paging };
     case 'incident.acknowledged':
-      return { ...state, open: event.data.incident };
+      return { ...state, incident: event.data.incident, paging: dueNow };
+    case 'incident.snoozed':
+      return { ...state, snoozed_until: event.data.until, paging: dueNow };
     case 'incident.resolved':
-      return { ...state, open: null, failures: 0, cause: event.data.cause ?? state.cause };
+      return {
+        ...state,
+        incident: event.data.incident,
+        ending: event.data.by ?? event.data.how ?? null,
+        paging: dueNow,
+      };
+    case 'incident.documented':
+      return { ...state, fix: event.data.fix, prevention: event.data.prevention };
+    case 'notice.queued':
+    case 'notice.batched':
+    case 'notice.captured': {
+      const { notice_id, kind } = event.data;
+      // A batch of one is on the list as its member.
+      if (event.type === 'notice.queued' && event.data.batch_id === notice_id) return state;
+      if (state.notices.some((notice) => notice.notice_id === notice_id)) return state;
+      const channel = event.type === 'notice.captured' ? null : event.data.channel;
+      return {
+        ...state,
+        notices: [...state.notices, { notice_id, at: event.time, kind, channel }].slice(-NOTICES_KEPT),
+      };
+    }
     default:
       return state;
   }
 }
 
-export const incidentStream: StreamKind<IncidentState> = {
+export const incidentStream: StreamKind<IncidentState | null> = {
   name: 'incident',
-  initial: { ordinal: 0, open: null, failures: 0, cause: 0 },
+  initial: null,
   idsOf,
   evolve,
+  dueAt: (state) => state?.paging.due_at ?? null,
 };
 
-export function isStillOpen(read: Read, incident: Incident): boolean {
-  return read(incidentStream, incidentKey(incident.subject, incident.class)).open?.incident_id === incident.incident_id;
+export function readIncident(read: Read, id: string): IncidentState {
+  const state = isIncidentId(id) ? read(incidentStream, id) : null;
+  if (state) return state;
+  throw new Refusal('not_found', `There is no incident ${JSON.stringify(id)}. \`midwatch incidents\` lists them.`);
 }
 
-export interface ByHand {
-  incident_id: string;
-  by: string;
+export function isResolved({ incident }: IncidentState): boolean {
+  return incident.status === 'resolved';
 }
 
-export function acknowledgeIncident(read: Read, { incident_id, by }: ByHand): NewEvent[] {
-  const open = readOpen(read, incident_id);
-  if (!open) throw new Refusal('conflict', `${incident_id} is resolved already.`);
-  if (open.status === 'acknowledged') return [];
-  return [
-    {
-      type: 'incident.acknowledged',
-      subject: open.subject,
-      data: { incident: { ...open, status: 'acknowledged' }, by },
-    },
-  ];
+/** Whether a page about it is still wanted: nobody has acknowledged it, and it has not resolved. */
+export function isUnanswered(read: Read, { incident_id }: Incident): boolean {
+  return read(incidentStream, incident_id)?.incident.status === 'open';
 }
 
-export function resolveIncident(read: Read, { incident_id, by }: ByHand, now: Date): NewEvent[] {
-  const open = readOpen(read, incident_id);
-  return open ? [resolution(open, { by }, now)] : [];
-}
-
-export function resolution(open: Incident, why: { by: string } | { cause: number }, now: Date): NewEvent {
-  const incident: Incident = { ...open, status: 'resolved', resolved_at: now.toISOString() };
-  return { type: 'incident.resolved', subject: open.subject, data: { incident, ...why } };
-}
-
-/** The incident with this id while it is open, and null once it is resolved. */
-function readOpen(read: Read, id: string): Incident | null {
-  const [, key, ordinal] = /^([\w-]+\.\w+)\.([1-9]\d*)$/.exec(id) ?? [];
-  const state = key === undefined ? incidentStream.initial : read(incidentStream, key);
-  if (!(Number(ordinal) <= state.ordinal)) {
-    throw new Refusal('not_found', `There is no incident ${JSON.stringify(id)}. \`midwatch incidents\` lists them.`);
-  }
-  return state.open?.incident_id === id ? state.open : null;
+export function resolved(incident: Incident, now: Date): Incident {
+  return { ...incident, status: 'resolved', resolved_at: now.toISOString() };
 }

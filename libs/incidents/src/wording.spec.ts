@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { definitionOf } from '#libs/testing';
-import { incidentText, resolvedText } from './wording';
+import { incidentText, statusText } from './wording';
 
 const incident = {
   subject: 'ledger-sync',
@@ -10,7 +10,7 @@ const incident = {
 };
 const setting = {
   definition: definitionOf('ledger-sync'),
-  baseUrl: 'https://midwatch.example.org/',
+  baseUrl: 'https://midwatch.example.org',
   lastGood: new Date('2027-03-01T12:00:00Z'),
   now: new Date('2027-03-01T14:00:00Z'),
 };
@@ -56,7 +56,7 @@ it('keeps any text on its own line, short and well formed', () => {
     const marked = { ...incident, symptom: hostile };
     const text = incidentText(marked, { ...setting, definition: definitionOf('ledger-sync', { first: hostile }) });
     expect(labels(text)).toEqual(['AGENT', 'CLASS', 'RUN', 'SYMPT', 'FIRST', 'LOG']);
-    expect(labels(resolvedText(marked, hostile))).toEqual(['RESOLVED', 'AGENT', 'CLASS', 'SYMPT']);
+    expect(labels(statusText(marked, hostile))).toEqual(['RESOLVED', 'AGENT', 'CLASS', 'SYMPT']);
     expect(text.length).toBeLessThan(800);
     expect(text.isWellFormed()).toBe(true);
   });

@@ -1,12 +1,19 @@
-import { cut, type Incident, type RunnerDefinition } from '#libs/contracts';
+import { cut, type Incident, type NoticeBody, type RunnerDefinition } from '#libs/contracts';
 
 const LINE_CHARS = 300;
 const DAY_MS = 86_400_000;
+const NAMES_LISTED = 4;
+const MEMBERS_LISTED = 8;
+const MEMBER_CHARS = 120;
 
 export interface Setting {
   definition: RunnerDefinition | undefined;
   baseUrl: string;
   lastGood: Date | undefined;
+  /** The incident whose runbook entry may help. */
+  entry?: { incident: Incident; fix: string | null } | null;
+  /** What has resolved it already. */
+  ending?: string | null;
   now: Date;
 }
 
@@ -15,27 +22,69 @@ export function oneLine(text: string): string {
   return cut(text.replace(/[\p{Cc}\s]+/gu, ' ').trim(), LINE_CHARS);
 }
 
-/** A page or a log notice, made to fit a phone. */
-export function incidentText(incident: Incident, { definition, baseUrl, lastGood, now }: Setting): string {
-  const { subject, run_id } = incident;
-  const first = definition?.first ?? 'midwatch logs {run_id}';
-  return [
-    `AGENT ${subject}`,
-    `CLASS ${incident.class}`,
-    `RUN   ${run_id} (last good: ${lastGood ? clockTime(lastGood, definition?.timezone ?? 'UTC', now) : 'never'})`,
-    `SYMPT ${oneLine(incident.symptom)}`,
-    `FIRST ${oneLine(first.replaceAll('{run_id}', run_id))}`,
-    `LOG   ${baseUrl.replace(/\/+$/, '')}/runs/${run_id}`,
-  ].join('\n');
+/** A line for each label that has a value. A link is never cut. */
+export function labelled(lines: Record<string, string | null | undefined>): string {
+  return Object.entries(lines)
+    .flatMap(([label, value]) =>
+      typeof value === 'string' ? `${label.padEnd(5)} ${label === 'LOG' ? value : oneLine(value)}` : [],
+    )
+    .join('\n');
 }
 
-export function resolvedText(incident: Incident, by: string | undefined): string {
-  return [
-    `RESOLVED ${by === undefined ? 'by a run that succeeded' : `by ${oneLine(by)}`}`,
-    `AGENT ${incident.subject}`,
-    `CLASS ${incident.class}`,
-    `SYMPT ${oneLine(incident.symptom)}`,
-  ].join('\n');
+function listed(names: string[]): string {
+  const rest = names.length - NAMES_LISTED;
+  return names.slice(0, NAMES_LISTED).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
+}
+
+/** The first thing to run for whoever is paged. */
+export function firstCommand({ incident_id, run_id }: Incident, definition: RunnerDefinition | undefined): string {
+  const first = definition?.first ?? 'midwatch logs {run_id}';
+  if (run_id !== null) return first.replaceAll('{run_id}', run_id);
+  return first.includes('{run_id}') ? `midwatch why ${incident_id}` : first;
+}
+
+/** A page or a log notice, made to fit a phone. */
+export function incidentText(incident: Incident, setting: Setting): string {
+  const { definition, baseUrl, lastGood, entry, ending, now } = setting;
+  const { incident_id, subject, run_id, affected } = incident;
+  const good = lastGood ? clockTime(lastGood, definition?.timezone ?? 'UTC', now) : 'never';
+  return labelled({
+    AGENT: subject,
+    CLASS: incident.class,
+    RUN: definition && `${run_id ?? 'none'} (last good: ${good})`,
+    SYMPT: incident.symptom,
+    ALSO: affected && listed(affected),
+    FIRST: firstCommand(incident, definition),
+    ENTRY: entry && `${baseUrl}/incidents/${entry.incident.incident_id} fixed by: ${entry.fix}`,
+    RESOLVED: ending && `by ${ending}`,
+    LOG: run_id === null ? `${baseUrl}/incidents/${incident_id}` : `${baseUrl}/runs/${run_id}`,
+  });
+}
+
+/** That an incident is acknowledged or, with an ending, resolved. */
+export function statusText(incident: Incident, ending: string | null): string {
+  const headline = ending === null ? { ACKNOWLEDGED: incident.incident_id } : { RESOLVED: `by ${ending}` };
+  return labelled({ ...headline, AGENT: incident.subject, CLASS: incident.class, SYMPT: incident.symptom });
+}
+
+/** Several notices of one kind as one. */
+export function batchText(members: { subject: string; body: NoticeBody }[], baseUrl: string): string {
+  const incidents = members.flatMap(({ body }) => body.incident ?? []);
+  const [first] = incidents;
+  const head = labelled({
+    RESOLVED: members[0]?.body.kind === 'resolved' ? `${members.length} incidents` : null,
+    AGENT: listed([...new Set(members.map(({ subject }) => subject))]),
+    CLASS: first && [...new Set(incidents.map((incident) => incident.class))].join(', '),
+    SYMPT: `${members.length} ${incidents.length === members.length ? 'incidents' : 'notices'} together`,
+  });
+  const lines = members.slice(0, MEMBERS_LISTED).map(({ body: { incident, text } }) => {
+    return `- ${cut(oneLine(incident ? `${incident.incident_id}: ${incident.symptom}` : text), MEMBER_CHARS)}`;
+  });
+  const foot = labelled({
+    FIRST: first ? 'midwatch incidents' : 'midwatch events',
+    LOG: first && `${baseUrl}/incidents/${first.incident_id}`,
+  });
+  return [head, ...lines, foot].join('\n');
 }
 
 /** In the runner's time zone, with the date once the time alone would be ambiguous. */

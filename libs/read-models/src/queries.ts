@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { DataSource, LessThan, MoreThan, QueryFailedError, type EntitySchema, type Repository } from 'typeorm';
+import { DataSource, LessThan, MoreThan, QueryFailedError, Raw, type EntitySchema, type Repository } from 'typeorm';
 import { Refusal, type Incident, type OutboxItem, type Page, type Run, type Runner } from '#libs/contracts';
 import { Outage, cursorOf, eventsWithoutInput, fromDriver, lagsOf, type Database } from '#libs/event-log';
 import { once } from '#libs/platform';
@@ -43,12 +43,17 @@ export class ReadModels {
   }
 
   async runs(runner: string | undefined, paging: Paging): Promise<Page<Run>> {
-    const { items, next_cursor } = await this.newestFirst(ENTITIES.runs, paging, runner);
+    const { items, next_cursor } = await this.newestFirst(
+      ENTITIES.runs,
+      paging,
+      runner === undefined ? {} : { subject: runner },
+    );
     return { items: await this.runsAt(items), next_cursor };
   }
 
-  incidents(paging: Paging): Promise<Page<Incident>> {
-    return this.newestFirst(ENTITIES.incidents, paging);
+  incidents(paging: Paging, only?: 'paged'): Promise<Page<Incident>> {
+    const paged = { body: Raw(() => "body ->> 'paged' = 'true'") };
+    return this.newestFirst(ENTITIES.incidents, paging, only && paged);
   }
 
   openIncidents(): Promise<number> {
@@ -104,9 +109,9 @@ export class ReadModels {
   private async newestFirst<Body>(
     entity: EntitySchema<Row<Body>>,
     { limit, cursor }: Paging,
-    subject?: string,
+    filter?: object,
   ): Promise<Page<Body>> {
-    const where = { position: LessThan(positionIn(cursor)), ...(subject === undefined ? {} : { subject }) };
+    const where = { position: LessThan(positionIn(cursor)), ...filter };
     const rows = await this.read(entity as EntitySchema<Row<unknown>>, (table) =>
       table.find({ where, order: { position: 'DESC' }, take: limit + 1 }),
     );

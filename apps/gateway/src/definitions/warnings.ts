@@ -1,5 +1,6 @@
+import { hasMailProvider } from '#libs/channels';
 import type { RunnerDefinition, Settings } from '#libs/contracts';
-import { channelFor } from '#libs/incidents';
+import { channelNamed, endsInOutbox, isDefined, pageRoute } from '#libs/incidents';
 import { referencesIn } from '#libs/secrets';
 
 const NAMES_LISTED = 5;
@@ -11,19 +12,30 @@ export function listed(names: string[]): string {
 
 /** Where notices would not go as their runbooks say, or would reach nobody. */
 export function routingWarnings(definitions: RunnerDefinition[], settings: Settings): string[] {
-  const undefinedChannels = definitions.flatMap((definition) =>
+  const hasMail = hasMailProvider();
+  const instead = endsInOutbox(settings, null, hasMail) ? 'the local outbox' : 'owner_email';
+  const misnamed = (place: string, name: string): string =>
+    `${place} names ${JSON.stringify(name)}, which is not among the channels. Its notices go to ${instead}.`;
+  const warnings = definitions.flatMap(({ runner, alerts }) =>
     (['page', 'log'] as const).flatMap((route) => {
-      const name = definition.alerts[route];
-      if (name === undefined || channelFor(route, definition, settings) !== undefined) return [];
-      return `${definition.runner}: alerts.${route} names ${JSON.stringify(name)}, which is not among the channels. Its notices go to the local outbox.`;
+      const name = alerts[route];
+      return name === undefined || isDefined(settings, name) ? [] : misnamed(`${runner}: alerts.${route}`, name);
     }),
   );
+  for (const [name, { members, overrides = [] }] of Object.entries(settings.rotations ?? {})) {
+    for (const member of new Set([...members, ...overrides.map((override) => override.member)])) {
+      if (!channelNamed(settings, member)) warnings.push(misnamed(`The rotation ${name}`, member));
+    }
+  }
+  const now = new Date();
   const unheard = definitions
-    .filter((definition) => channelFor('page', definition, settings) === undefined)
+    .filter((definition) =>
+      pageRoute(settings, definition, now).channels.every((name) => endsInOutbox(settings, name, hasMail)),
+    )
     .map(({ runner }) => runner);
-  if (unheard.length === 0) return undefinedChannels;
-  const outboxOnly = `Pages for ${listed(unheard)} reach only the local outbox. Define a channel in midwatch.yaml, and name it in alerts.page.`;
-  return [...undefinedChannels, outboxOnly];
+  if (unheard.length === 0) return warnings;
+  const outboxOnly = `Pages for ${listed(unheard)} reach only the local outbox. Define a channel in midwatch.yaml and name it in alerts.page, or set owner_email and MAIL_PROVIDER.`;
+  return [...warnings, outboxOnly];
 }
 
 /** The `${NAME}` references that do not resolve here. An executor elsewhere may still have them. */

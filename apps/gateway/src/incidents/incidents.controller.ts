@@ -1,7 +1,7 @@
-import { Controller, Param, Query } from '@nestjs/common';
-import type { Decide, Incident, IncidentPage, OutboxPage, PageQuery } from '#libs/contracts';
+import { Body, Controller, Param, Query } from '@nestjs/common';
+import type { Decide, Incident, IncidentPage, OutboxPage, PageQuery, Silence, SilenceRequest } from '#libs/contracts';
 import { EventLog } from '#libs/event-log';
-import { acknowledgeIncident, resolveIncident, type ByHand } from '#libs/incidents';
+import { acknowledgeIncident, resolveIncident, silenceRunner, silenceStream, type ByHand } from '#libs/incidents';
 import { ReadModels } from '#libs/read-models';
 import { By, Route, type Paged } from '../http/route';
 
@@ -38,6 +38,21 @@ export class IncidentsController {
   })
   resolve(@Param('incident_id') incident_id: string, @By() by: string): Promise<Incident | undefined> {
     return this.byHand(resolveIncident, { incident_id, by });
+  }
+
+  @Route('POST /api/v1/runners/:name/silence', {
+    role: 'operate',
+    summary: "Hold a runner's pages for a while, or end its silence",
+    body: 'SilenceRequest',
+    reply: 'Silence',
+  })
+  silence(@Param('name') name: string, @Body() { seconds }: SilenceRequest, @By() by: string): Promise<Silence> {
+    const runner = name.toLowerCase();
+    return this.log.execute(
+      silenceRunner,
+      { runner, seconds, by },
+      { reply: (read) => ({ runner, until: read(silenceStream, runner) }) },
+    );
   }
 
   @Route('GET /api/v1/outbox', {

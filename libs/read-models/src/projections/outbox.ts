@@ -8,7 +8,7 @@ export const outbox: Projection<OutboxItem> = {
   evolve(item, event) {
     if (event.type !== 'notice.captured') return item;
     const { notice_id, kind, to, text, incident } = event.data;
-    const subject = `[${kind}] ${event.subject}: ${incident?.class ?? 'dead letter'}`;
+    const subject = `[${kind}] ${event.subject}${incident ? `: ${incident.class}` : ''}`;
     return { notice_id, kind, to, subject, text, incident, captured_at: event.time };
   },
 };

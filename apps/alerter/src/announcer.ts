@@ -1,0 +1,69 @@
+import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import type { StreamKind } from '#libs/contracts';
+import { Database, EventLog, dueStreams, earliestTimer, lastSuccess } from '#libs/event-log';
+import { announceIncident, batchStream, incidentStream, sendBatch } from '#libs/incidents';
+import { Loops } from '#libs/platform';
+import { Courier } from './courier';
+import { AlerterSurroundings } from './surroundings';
+
+const LONGEST_SLEEP_MS = 2000;
+const END_OF_TIME = new Date('9999-01-01');
+
+/** Turns incidents into notices: at once when it is asked to, and otherwise as their timers fall due. */
+@Injectable()
+export class Announcer implements OnApplicationBootstrap {
+  constructor(
+    private readonly database: Database,
+    private readonly log: EventLog,
+    private readonly loops: Loops,
+    private readonly courier: Courier,
+    private readonly surroundings: AlerterSurroundings,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    this.loops.start('incident timers', () =>
+      this.serve(incidentStream, (id, state) => this.announce(id, state?.incident.subject, state?.cause)),
+    );
+    this.loops.start('batch timers', () => this.serve(batchStream, (id) => this.send(id)));
+  }
+
+  /** `cause` is a position: the last good run is the one before it. */
+  async announce(incident_id: string, subject = '', cause = 0): Promise<void> {
+    const lastGood = (await lastSuccess(this.database, subject, cause))?.time;
+    const events = await this.log.execute(announceIncident, { incident_id, lastGood, surroundings: this.surroundings });
+    if (events.length > 0) this.courier.wake();
+  }
+
+  /** Looks again at the pages that wait, whose hold or route may have changed. */
+  async reconsider(subject?: string): Promise<void> {
+    const like = subject === undefined ? undefined : { incident: { subject } };
+    for await (const page of dueStreams(this.database, incidentStream, END_OF_TIME, like)) {
+      await Promise.all(page.map(({ id, state }) => this.announce(id, state?.incident.subject, state?.cause)));
+    }
+  }
+
+  private async send(batch_id: string): Promise<void> {
+    await this.log.execute(sendBatch, { batch_id, surroundings: this.surroundings });
+    this.courier.wake();
+  }
+
+  private async serve<State>(
+    kind: StreamKind<State>,
+    act: (id: string, state: State) => Promise<void>,
+  ): Promise<number> {
+    const now = new Date();
+    let next = await earliestTimer(this.database, kind);
+    if (next <= now.getTime()) {
+      const acts: Promise<void>[] = [];
+      for await (const due of dueStreams(this.database, kind, now)) {
+        const page = due.map(({ id, state }) => act(id, state));
+        // One stream's fault must not keep the others waiting.
+        await Promise.allSettled(page);
+        acts.push(...page);
+      }
+      await Promise.all(acts);
+      next = await earliestTimer(this.database, kind, now);
+    }
+    return Math.min(next - Date.now(), LONGEST_SLEEP_MS);
+  }
+}

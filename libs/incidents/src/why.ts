@@ -1,0 +1,25 @@
+import type { Read, Why } from '#libs/contracts';
+import { readIncident } from './incident';
+import { noticeStream } from './notice';
+
+/** All of `why` that the streams know. */
+export function explain(read: Read, incident_id: string): Omit<Why, 'prompt_change'> {
+  const { incident, verdict, paging, evidence, notices } = readIncident(read, incident_id);
+  return {
+    incident,
+    rule: verdict.rule,
+    answers: verdict.answers,
+    held_by: verdict.behind === undefined ? paging.held_by : `depends_on: ${verdict.behind}`,
+    evidence,
+    notices: notices.map((notice) => ({ ...notice, ...outcomeOf(read, notice.notice_id) })),
+  };
+}
+
+function outcomeOf(read: Read, notice_id: string): { outcome: string; detail: string } {
+  const notice = read(noticeStream, notice_id);
+  if (notice.phase === 'absent') return { outcome: 'waiting', detail: '' };
+  if (notice.phase !== 'batched')
+    return { outcome: notice.phase === 'done' ? notice.outcome : notice.phase, detail: notice.detail };
+  const { outcome, detail } = outcomeOf(read, notice.batch_id);
+  return { outcome, detail: `grouped as ${notice.batch_id}${detail && `: ${detail}`}` };
+}
