@@ -10,5 +10,12 @@ export interface Digest {
 
 export interface DigestEvents {
   /** The alerter sends it to the owner, as a notice of kind `digest`. */
-  'digest.composed': { digest_id: string; from: string; until: string; text: string };
+  'digest.composed': {
+    digest_id: string;
+    from: string;
+    until: string;
+    text: string;
+    /** The last event that it covers. Set only on the review that ends a period, not on one that a person sent. */
+    through?: number;
+  };
 }

@@ -1,3 +1,6 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse } from 'yaml';
 import { SecretMover } from '#libs/secrets';
 import { checkDocument } from '.';
 
@@ -37,4 +40,9 @@ it.each([
 
 it("keeps the name of the owner's mail", () => {
   expect(check({ type: 'email', to: 'ops@example.org' }, 'owner_email').kind).toBe('faulty');
+});
+
+it("accepts the manual's example", () => {
+  const [, example] = /```yaml\n(.*?)```/s.exec(readFileSync(join(__dirname, '../../../docs/channels.md'), 'utf8'));
+  expect(Object.keys(checkDocument(parse(example), '/jobs/midwatch.yaml').settings.channels)).toHaveLength(7);
 });

@@ -1,3 +1,4 @@
 export * from './project';
 export * from './queries';
 export * from './replay/replay';
+export * from './review';

@@ -1,3 +1,9 @@
 import type { StreamKind } from '#libs/contracts';
+import { confirmedMailStream } from './confirmed-mail';
+import { periodStream } from './period';
 
-export const REVIEW_STREAMS: StreamKind<unknown>[] = [];
+export * from './confirmed-mail';
+export * from './period';
+export * from './wording';
+
+export const REVIEW_STREAMS: StreamKind<unknown>[] = [periodStream, confirmedMailStream];

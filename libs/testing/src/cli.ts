@@ -49,7 +49,8 @@ export async function launchCli(args: string[], { env, cwd, stdin }: CliOptions)
   // Neither ./.midwatch nor the default data folder of whoever runs the tests may be found.
   emptyFolder ??= tempFolder();
   const inherited = Object.entries(process.env).filter(
-    ([name]) => KEPT_SETTINGS.includes(name) || !/^(MIDWATCH_|OTEL_|DATABASE_URL$|NATS_URL$|FORCE_COLOR$)/.test(name),
+    ([name]) =>
+      KEPT_SETTINGS.includes(name) || !/^(MIDWATCH_|MAIL_|OTEL_|DATABASE_URL$|NATS_URL$|FORCE_COLOR$)/.test(name),
   );
   const spawned = spawn(program, rest, {
     cwd: cwd ?? emptyFolder,

@@ -3,11 +3,14 @@ import { Broker, poolsWithExecutors } from '#libs/bus';
 import { messageOf, type Finding, type RunnerDefinition } from '#libs/contracts';
 import { Database, EventLog, activeRoles, allStreams, lagsOf } from '#libs/event-log';
 import { HealthCheck } from '#libs/host';
+import { currentPeriod, reviewIntervalMs } from '#libs/read-models';
 import { readSettings, runbookStream } from '#libs/runs';
 import { SecretStore } from '#libs/secrets';
+import { mailFindings } from '../channels/mail-findings';
 import { listed, routingWarnings, unresolvedWarnings } from '../definitions/warnings';
 
 const WORRYING_LAG = 10_000;
+const WORRYING_LATENESS_MS = 600_000;
 
 /** Looks for the usual mistakes in a set-up. It reads the log's snapshots, so it works without the projector. */
 @Injectable()
@@ -37,6 +40,8 @@ export class Doctor {
       services: this.services(),
       executors: this.executors(definitions),
       definitions: this.definitions(definitions),
+      mail: this.mail(),
+      digest: this.digest(),
     };
     const findings = Object.entries(parts).map(([check, part]) =>
       part.catch((error: unknown): Finding[] => [{ check, level: 'error', detail: messageOf(error) }]),
@@ -81,6 +86,20 @@ export class Doctor {
         fix: `midwatch serve executor --pool ${pool}`,
       };
     });
+  }
+
+  private async mail(): Promise<Finding[]> {
+    const lookup = await this.secrets.lookup();
+    return this.log.query((read) => mailFindings(read, lookup));
+  }
+
+  /** The service holds no lock, so only a late review shows that it is missing. */
+  private async digest(): Promise<Finding[]> {
+    const { from } = await currentPeriod(this.database, this.log);
+    const due = new Date(Date.parse(from) + reviewIntervalMs());
+    if (Date.now() - due.getTime() < WORRYING_LATENESS_MS) return [];
+    const detail = `The review that was due at ${due.toISOString()} has not come.`;
+    return [{ check: 'digest', level: 'error', detail, fix: 'midwatch serve digest' }];
   }
 
   private async definitions(definitions: RunnerDefinition[]): Promise<Finding[]> {

@@ -1,0 +1,60 @@
+import { Controller, Param } from '@nestjs/common';
+import { hasMailProvider, mailProvider, send } from '#libs/channels';
+import { INSTALLATION, OWNER_MAIL, Refusal, type Channel, type ChannelTest, type Settings } from '#libs/contracts';
+import { EventLog } from '#libs/event-log';
+import { uniqueId } from '#libs/platform';
+import { readSettings } from '#libs/runs';
+import { SecretStore } from '#libs/secrets';
+import { listed } from '../definitions/warnings';
+import { By, Route } from '../http/route';
+
+const TEST_TIMEOUT_MS = 15_000;
+
+@Controller()
+export class ChannelsController {
+  constructor(
+    private readonly log: EventLog,
+    private readonly secrets: SecretStore,
+  ) {}
+
+  @Route('POST /api/v1/channels/:name/test', {
+    role: 'admin',
+    summary: `Send a test page, once, to a channel or to ${OWNER_MAIL}`,
+    reply: 'ChannelTest',
+  })
+  async test(@Param('name') name: string): Promise<ChannelTest> {
+    const channel = channelNamed(name, await this.log.query(readSettings));
+    const next = name === OWNER_MAIL ? 'Say that it arrived: midwatch channels confirm-mail' : 'Nothing is wrong.';
+    const body = { kind: 'page', text: `This is a test of ${name}, from Midwatch.\n${next}`, incident: null } as const;
+    const delivery = await send(channel, await this.secrets.lookup(), { id: uniqueId('ntc'), body }, TEST_TIMEOUT_MS);
+    return { channel: name, ...delivery };
+  }
+
+  @Route('POST /api/v1/mail/confirm', { role: 'admin', summary: 'Say that a test mail reached the owner', status: 204 })
+  async confirm(@By() by: string): Promise<void> {
+    const to = ownerOf(await this.log.query(readSettings));
+    if (!hasMailProvider()) {
+      throw new Refusal('conflict', 'No mail is sent while MAIL_PROVIDER is not set. Set it, and test again.');
+    }
+    await this.log.record({
+      type: 'mail.confirmed',
+      subject: INSTALLATION,
+      data: { by, to, provider: mailProvider() },
+    });
+  }
+}
+
+function ownerOf({ owner_email }: Settings): string {
+  if (owner_email === undefined) throw new Refusal('conflict', 'There is no owner_email. Set it in midwatch.yaml.');
+  return owner_email;
+}
+
+function channelNamed(name: string, settings: Settings): Channel {
+  if (name === OWNER_MAIL) return { type: 'email', to: ownerOf(settings) };
+  const channels = new Map(Object.entries(settings.channels ?? {}));
+  const channel = channels.get(name);
+  if (!channel) {
+    throw new Refusal('not_found', `No channel has that name. Use one of ${listed([OWNER_MAIL, ...channels.keys()])}.`);
+  }
+  return channel;
+}
