@@ -14,7 +14,7 @@ import { ProblemFilter } from './http/problem.filter';
 import { RouteGuard } from './http/route.guard';
 import { INCIDENT_CONTROLLERS } from './incidents';
 import { CHANNEL_CONTROLLERS } from './channels';
-import { CHECK_CONTROLLERS } from './checks';
+import { CHECK_CONTROLLERS, CHECK_PROVIDERS } from './checks';
 import { DEAD_LETTER_CONTROLLERS } from './dead-letters';
 import { Doctor } from './operations/doctor';
 import { OpenController } from './operations/open.controller';
@@ -47,6 +47,7 @@ import { TokensController } from './access/tokens.controller';
     OpenController,
   ],
   providers: [
+    ...CHECK_PROVIDERS,
     Applier,
     Doctor,
     RunnerViews,

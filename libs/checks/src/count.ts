@@ -40,7 +40,7 @@ async function take({ sql, database, command, files }: Counter, counting: Counti
   }
   const url = database ?? definition.state_store;
   if (sql === undefined || url === undefined) throw new Error('it needs `sql` with a database, `command` or `files`');
-  const rows = await readRows(surroundings.expand(url), sql, ms);
+  const rows = await readRows(url, sql, surroundings, ms);
   const [row = [0]] = rows;
   if (rows.length > 1 || row.length !== 1) {
     throw new Error(`the query gave ${rows.length} rows of ${row.length} columns; expected one number, as count(*)`);

@@ -3,3 +3,5 @@ export { count, type Counted, type Counting } from './count';
 export { readFlag, type Flag } from './flag';
 export { checkReadiness } from './readiness';
 export { surroundingsOf, type Surroundings } from './surroundings';
+export * from './evidence';
+export * from './checkers';

@@ -16,7 +16,7 @@ export function checkReadiness(definition: RunnerDefinition, surroundings: Surro
 async function checkStateStore(url: string, surroundings: Surroundings): Promise<CheckResult> {
   const check = { layer: 'readiness', name: 'state_store', dependency: 'state_store' } as const;
   try {
-    await readRows(surroundings.expand(url), 'select 1', callTimeoutMs());
+    await readRows(url, 'select 1', surroundings, callTimeoutMs());
     return { ...check, passed: true, detail: 'the state store answered SELECT 1' };
   } catch (error) {
     return { ...check, passed: false, detail: `SELECT 1 on the state store failed: ${causeOf(error, surroundings)}` };

@@ -1,14 +1,18 @@
 import { Client, type QueryArrayConfig } from 'pg';
 import { within } from './deadline';
+import type { Surroundings } from './surroundings';
 
 const MOST_BYTES = 1024 * 1024;
 
 /** The rows of one statement, in a read-only transaction on a connection of its own. */
-export function readRows(url: string, text: string, timeoutMs: number): Promise<unknown[][]> {
-  // The driver takes anything else as a database on its default host.
-  if (!/^postgres(ql)?:\/\//i.test(url)) return Promise.reject(new Error('its address is not a postgres:// URL'));
+export function readRows(
+  address: string,
+  text: string,
+  surroundings: Surroundings,
+  timeoutMs: number,
+): Promise<unknown[][]> {
   return within(timeoutMs, async (signal) => {
-    const client = new Client({ connectionString: url, application_name: 'midwatch check' });
+    const client = new Client({ connectionString: urlOf(address, surroundings), application_name: 'midwatch check' });
     client.on('error', () => undefined);
     signal.addEventListener('abort', () => client.connection.stream.destroy());
     await client.connect();
@@ -25,4 +29,16 @@ export function readRows(url: string, text: string, timeoutMs: number): Promise<
     await client.end();
     return rows;
   });
+}
+
+/** As for the job itself, PGUSER and PGPASSWORD stand in for what the URL leaves out. */
+function urlOf(address: string, surroundings: Surroundings): string {
+  const text = surroundings.expand(address);
+  // The driver takes anything else as a database on its default host.
+  if (!/^postgres(ql)?:\/\//i.test(text)) throw new Error('its address is not a postgres:// URL');
+  const url = URL.parse(text);
+  if (!url) return text;
+  url.username ||= encodeURIComponent(surroundings.variable('PGUSER') ?? '');
+  url.password ||= encodeURIComponent(surroundings.variable('PGPASSWORD') ?? '');
+  return url.href;
 }

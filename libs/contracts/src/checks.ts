@@ -1,10 +1,11 @@
+import type { ByPerson } from './events';
 import type { DependencyKind } from './runs';
 
 export type Layer = 'liveness' | 'readiness' | 'productivity';
 
 export interface CheckResult {
   layer: Layer;
-  /** Which check of its layer: `heartbeat`, `start`, `checker`, `state_store`, a dependency's name, or `produced`. */
+  /** Which check of its layer: `heartbeat`, `start`, `checker`, `state_store`, `kill_switch`, `reconcile`, a dependency's name, or `produced`. */
   name: string;
   passed: boolean;
   /** What was expected beside what was seen. */
@@ -25,6 +26,12 @@ export interface CheckEvents {
   'check.failed': { runner: string; layer: Layer; failures: CheckResult[] };
   /** When a layer that was failing passes, or stops applying. */
   'check.passed': { runner: string; layer: Layer };
+  'check.requested': ByPerson & { check_id: string; runner: string; pool: string };
+  'check.answered': CheckReport & { check_id: string };
+  /** No checker was at work for this long. Recorded only while some runner's productivity is checked. */
+  'checks.interrupted': { from: string; until: string };
+  /** The reconciler's two counts. With drift, `runner.frozen` follows. */
+  'runner.reconciled': { runner: string; source: number; destination: number };
   /** Once for each credential and date, 14 days before. */
   'credential.expiring': {
     runner: string;
