@@ -58,6 +58,17 @@ describe('a dead letter', () => {
     await hasLogged('dead_letter.drained', 'damaged');
   });
 
+  it.concurrent('that is a notice is sent again until its channel takes it', async () => {
+    const isAboutItem = ({ body }) => body.text.includes('no such customer');
+    const tries = () => chat.deliveries.filter(isAboutItem).length;
+    chat.answer = (delivery) => (isAboutItem(delivery) && tries() <= 2 ? 410 : 200);
+    await run('noisy', report(dead(1)), { alerts: { log: 'chat' } });
+    await hasLogged('dead_letter.drained', 'noisy');
+    expect(await logged('dead_letter.drained', 'noisy')).toMatchObject([{ data: { kind: 'notice', drain: 2 } }]);
+    expect(tries()).toBe(3);
+    await client.discardDeadLetter((await parked('noisy')).dead_letter_id);
+  });
+
   it.concurrent('that is a message goes to its service again, from behind the cursor', async () => {
     await client.save({ runner: 'saved', builtin: 'noop' });
     const [event] = await logged('runner.saved', 'saved');
