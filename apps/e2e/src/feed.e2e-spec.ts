@@ -131,3 +131,13 @@ describe('as server-sent events', () => {
     lasting.cut();
   });
 });
+
+it('ends a page of large events early, and loses none of them', async () => {
+  await client.save({ runner: 'bulky', builtin: 'noop', pool: 'nowhere' });
+  const input = 'x'.repeat(250_000);
+  for (const size of [20, 20]) await client.trigger(Array(size).fill({ runner_id: 'bulky', input }));
+  const filter = { subject: 'bulky', type: 'run.queued' };
+  const { body } = await up.api('GET', `/api/v1/events?${new URLSearchParams(filter)}`);
+  expect(body.items.length).toBeLessThan(40);
+  expect(await client.events(filter)).toHaveLength(40);
+});

@@ -14,6 +14,8 @@ export const LIMITS = {
   waitingRunsPerRunner: 100_000,
   catchUpSlots: 1000,
   pageItems: 1000,
+  /** Of the data on a page of events. A page that would hold more ends early. */
+  pageBytes: 8 * MIB,
   listedItems: 100_000,
   listedSlots: 10_000,
   feedSubscribers: 2000,

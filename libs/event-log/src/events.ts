@@ -66,19 +66,22 @@ export async function eventsWithoutInput(sql: Sql, positions: number[]): Promise
   return new Map(found.map((row) => [row[0], parseEvent(fromRow(row))]));
 }
 
-/** The events that match, newest first. */
+/** The events that match, newest first. They end early, with the first one that takes them past `mostBytes`. */
 export async function eventsBefore(
   sql: Sql,
   position: number,
   filter: EventFilter,
   limit: number,
+  mostBytes = Number.MAX_SAFE_INTEGER,
 ): Promise<StoredEvent[]> {
   const types = filter.type?.split(',').map((type) => type.replaceAll('_', '\\_').replaceAll('*', '%'));
   const page = await rows(sql, {
-    text: `select ${COLUMNS} from events
-           where position < $1 and ($2::text[] is null or type like any ($2)) and ($3::text[] is null or subject = any ($3))
-           order by position desc limit $4`,
-    values: [position, types, filter.subject?.split(','), limit],
+    text: `select ${COLUMNS} from (
+             select *, sum(size) over (order by position desc) as bytes from events
+             where position < $1 and ($2::text[] is null or type like any ($2)) and ($3::text[] is null or subject = any ($3))
+             order by position desc limit $4
+           ) page where bytes - size <= $5::bigint order by position desc`,
+    values: [position, types, filter.subject?.split(','), limit, mostBytes],
   });
   return page.map(fromRow);
 }

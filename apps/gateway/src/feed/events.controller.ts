@@ -23,9 +23,11 @@ export class EventsController {
     reply: 'EventPage',
   })
   async list(@Query() query: Paged<EventsQuery>): Promise<EventPage> {
-    const found = await eventsBefore(this.database, positionIn(query.cursor), query, query.limit + 1);
+    const found = await eventsBefore(this.database, positionIn(query.cursor), query, query.limit + 1, LIMITS.pageBytes);
+    const bytes = found.reduce((sum, { json }) => sum + Buffer.byteLength(json), 0);
+    const limit = bytes > LIMITS.pageBytes ? found.length - 1 : query.limit;
     const events = found.map((event) => JSON.parse(cloudEventJson(event)) as CloudEvent);
-    return pageOf(events, query.limit, ({ position }) => String(position));
+    return pageOf(events, limit, ({ position }) => String(position));
   }
 
   @Route('GET /api/v1/events/stream', {
