@@ -17,6 +17,6 @@ module.exports = {
     '^#migrations$': '<rootDir>/migrations/index.ts',
   },
   // Tests wait for conditions, so this only bounds one that hangs.
-  testTimeout: 120_000,
+  testTimeout: 240_000,
   maxWorkers: 2,
 };

@@ -30,7 +30,11 @@ export async function surroundingsOf(
   }
 
   const hidden = new Set(secrets.values());
-  const note = (name: string, value: string | undefined, isSecret = namesASecret(name)): string | undefined => {
+  const note = (
+    name: string,
+    value: string | undefined,
+    isSecret = namesASecret(name, value ?? ''),
+  ): string | undefined => {
     if (value !== undefined && isSecret) hidden.add(value);
     for (const password of urlPasswords(value ?? '')) hidden.add(password);
     return value;

@@ -1,6 +1,7 @@
 import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
 import { messageOf, NO_PROGRESS, type DeadItem, type Progress } from '#libs/contracts';
+import { secretsOfAll } from '#libs/secrets';
 import type { CommandAttempt, CommandOutcome, CommandsOptions, RunningCommand } from './attempt';
 import { HelperProcess } from './helper-process';
 import { inheritedEnvironment, prepareLaunch, Unresolved } from './launch';
@@ -73,7 +74,10 @@ export class Commands {
       const launch = await prepareLaunch(open.attempt, this.inherited);
       if (!this.open.has(id)) return;
       open.helper = this.liveHelper();
-      open.helper.shareSecrets([...open.attempt.secrets.values(), ...open.attempt.alsoMask]);
+      open.helper.shareSecrets([
+        ...secretsOfAll(open.attempt.secrets).map(([, value]) => value),
+        ...open.attempt.alsoMask,
+      ]);
       open.helper.send({ type: 'start', id, launch, killAt: open.killAt, graceMs: this.graceMs });
     } catch (error) {
       open.failure = { class: error instanceof Unresolved ? 'tool' : 'unknown', message: messageOf(error) };

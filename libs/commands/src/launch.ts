@@ -37,12 +37,13 @@ export async function prepareLaunch(attempt: CommandAttempt, inherited: Record<s
   ]);
   const declared = [...Object.entries(fromFile), ...fromEnv];
   for (const [variable, value] of declared) {
-    if (namesASecret(variable)) secrets.push(value);
+    if (namesASecret(variable, value)) secrets.push(value);
     secrets.push(...urlPasswords(value));
   }
   const script = expand(entrypoint, (name) => {
     if (!name.startsWith(MOVED_PREFIX)) return undefined;
     if (!attempt.secrets.has(name)) throw unresolved(name, 'entrypoint');
+    secrets.push(attempt.secrets.get(name) as string);
     return attempt.secrets.get(name);
   });
 

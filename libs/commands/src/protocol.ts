@@ -64,4 +64,8 @@ export type Update =
   | { type: 'ended'; id: number; ending: Ending };
 
 export const CANCELLED: Ending = { status: 'cancelled', exitCode: null, error: 'cancelled' };
-export const KILLED: Ending = { status: 'lost', exitCode: null, error: 'killed by its executor' };
+export const KILLED: Ending = {
+  status: 'lost',
+  exitCode: null,
+  error: 'killed because its executor was stopping or had lost its lease',
+};

@@ -60,7 +60,11 @@ export type KillSource = 'command' | 'flag';
 
 /** The `data` of each event type. This is a public, stored format: add to it, and change nothing. */
 export interface EventData extends AlertEvents, ChannelEvents, CheckEvents, DeadLetterEvents, DigestEvents, PingEvents {
-  'settings.saved': ByPerson & { settings: Settings };
+  'settings.saved': ByPerson & {
+    settings: Settings;
+    /** The file that each key, channel and rotation came from. */
+    origins?: Record<string, string>;
+  };
   'secret.saved': ByPerson & { name: string };
   'secret.removed': ByPerson & { name: string };
   'token.created': ByPerson & { token_id: string; name: string; role: Role };

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import { INSTALLATION, type NewEvent, type Read, type RunnerDefinition, type Settings } from '#libs/contracts';
+import { type NewEvent, type Read, type RunnerDefinition, type Settings } from '#libs/contracts';
 import { observeFlag } from './gate';
 import { runbookStream } from './runbook';
 import { ownSchedule, runnerStream } from './runner';
-import { readSettings } from './settings';
+import { saveSettings, type Origins } from './settings';
 import { abandonDueSlots, firstSlot } from './slots';
 
 export interface SavedRunner {
@@ -13,6 +13,9 @@ export interface SavedRunner {
 
 export interface Apply {
   settings?: Settings;
+  /** Where the settings came from, as `SaveSettings` has it. */
+  origins?: Origins;
+  files?: string[];
   runners: SavedRunner[];
   /** The names of the runners to remove. */
   remove: string[];
@@ -20,25 +23,16 @@ export interface Apply {
 }
 
 /** Saves a revision of whatever changed. It is one append, so it happens as a whole or not at all. */
-export function applyDefinitions(read: Read, { settings, runners, remove, by }: Apply, now: Date): NewEvent[] {
+export function applyDefinitions(
+  read: Read,
+  { settings, origins = {}, files = [], runners, remove, by }: Apply,
+  now: Date,
+): NewEvent[] {
   return [
-    ...(settings ? saveSettings(read, settings, by) : []),
+    ...(settings ? saveSettings(read, { settings, origins, files, by }) : []),
     ...runners.flatMap((runner) => saveRunner(read, runner, by, now)),
     ...remove.flatMap((name) => removeRunner(read, name, by, now)),
   ];
-}
-
-export function setExternalCheck(read: Read, { url, by }: { url: string; by: string }): NewEvent[] {
-  return saveSettings(read, { ...readSettings(read), external_check_url: url }, by);
-}
-
-function saveSettings(read: Read, given: Settings, by: string): NewEvent[] {
-  const current = readSettings(read);
-  // The API can set this one too, so a file that leaves it out leaves it alone.
-  const { external_check_url } = { ...current, ...given };
-  const settings = external_check_url === undefined ? given : { ...given, external_check_url };
-  if (isDeepStrictEqual(current, settings)) return [];
-  return [{ type: 'settings.saved', subject: INSTALLATION, data: { settings, by } }];
 }
 
 function saveRunner(read: Read, { definition, file }: SavedRunner, by: string, now: Date): NewEvent[] {

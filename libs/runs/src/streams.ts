@@ -6,10 +6,11 @@ import { keyStream } from './key';
 import { runStream } from './run';
 import { revisionStream, runbookStream } from './runbook';
 import { runnerStream } from './runner';
-import { settingsStream } from './settings';
+import { originsStream, settingsStream } from './settings';
 
 export const RUN_STREAMS: StreamKind<unknown>[] = [
   settingsStream,
+  originsStream,
   runbookStream,
   revisionStream,
   runnerStream,

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { derivedId } from '#libs/contracts';
 import { definitionOf } from '#libs/testing';
-import { expand, namesASecret, SecretMover } from '.';
+import { expand, namesASecret, SecretMover, secretsOfAll } from '.';
 
 let mover;
 const moved = () => [...mover.moved.values()];
@@ -92,6 +92,27 @@ it.each(['://a:', '://', ':', 'a', '@', '1', '?a', '@?'])('gets through megabyte
 });
 
 it('knows a secret by its name', () => {
-  const names = ['API_TOKEN', 'PGPASSWORD', 'aws_secret_access_key', 'MONKEY', 'TOKEN_URL', 'BYPASS'];
-  expect(names.filter(namesASecret)).toEqual(names.slice(0, 3));
+  const secret = [
+    'API_TOKEN',
+    'PGPASSWORD',
+    'aws_secret_access_key',
+    'clientSecret',
+    'SECRET_KEY_BASE',
+    'MYSQL_PWD',
+    'AUTHORIZATION',
+    'SLACK_WEBHOOK_URL',
+    'API_KEY',
+  ];
+  const plain = ['MONKEY', 'TOKEN_URL', 'BYPASS', 'SORT_KEY', 'MAX_TOKENS', 'PASSWORD_FILE', 'PWD'];
+  expect([...secret, ...plain].filter((name) => namesASecret(name, 'date'))).toEqual(secret);
+  expect(namesASecret('STRIPE_KEY', 'a-value-that-is-no-word')).toBe(true);
+});
+
+it('masks a short moved value for no other runner', () => {
+  const store = new Map([
+    ['PIN', '1234'],
+    ['MIDWATCH_MOVED_A', 'test'],
+    ['MIDWATCH_MOVED_B', 'a-value-that-is-no-word'],
+  ]);
+  expect(secretsOfAll(store).map(([name]) => name)).toEqual(['PIN', 'MIDWATCH_MOVED_B']);
 });

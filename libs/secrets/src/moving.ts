@@ -13,7 +13,8 @@ export class SecretMover {
 
   fromRunner(definition: RunnerDefinition): RunnerDefinition {
     const env =
-      definition.env && mapValues(definition.env, (value, name) => (namesASecret(name) ? this.move(value) : value));
+      definition.env &&
+      mapValues(definition.env, (value, name) => (namesASecret(name, value) ? this.move(value) : value));
     const { entrypoint, first, ...rest } = definition;
     return {
       ...definition,

@@ -13,7 +13,12 @@ const URL_PASSWORD = new RegExp(
     .join(''),
   'g',
 );
-const SECRET_WORD = /(^|_)(TOKEN|SECRET|PASSWORD|PASSWD|PASS|APIKEY|KEY|CREDENTIALS?)$/i;
+const SECRET_WORD =
+  /(^|_)(TOKEN|SECRET|PASSWD|PASS|APIKEY|CREDENTIALS?|AUTHORIZATION|WEBHOOK_URL)(_|$)|PASSWORD|._PWD$/;
+/** It says where a secret is or what it is like, and is not one itself. */
+const ABOUT_ONE = /_(FILE|PATH|DIR|NAME|ID|TYPE|LIMIT|COUNT|TTL|ENDPOINT)$|(?<!WEBHOOK)_URL$/;
+/** A shorter value under a name such as `SORT_KEY` is a word, and masking it would garble every job's output. */
+const SHORTEST_KEY = 16;
 
 /** Starts the name of a secret that `apply` moved out of a definition. */
 export const MOVED_PREFIX = 'MIDWATCH_MOVED_';
@@ -41,7 +46,18 @@ export function replaceUrlPasswords(text: string, replace: (password: string) =>
   return text.replace(URL_PASSWORD, (_, start: string, password: string) => start + replace(password));
 }
 
-/** Whether a variable's name says that its value is a secret, as `API_TOKEN` and `PGPASSWORD` do. */
-export function namesASecret(variable: string): boolean {
-  return SECRET_WORD.test(variable) || /PASSWORD$/i.test(variable);
+/** Whether a variable's name says that its value is a secret, as `API_TOKEN` and `clientSecret` do. */
+export function namesASecret(variable: string, value: string): boolean {
+  const words = variable.replace(/([a-z])([A-Z])/g, '$1_$2').toUpperCase();
+  if (ABOUT_ONE.test(words)) return false;
+  return (
+    SECRET_WORD.test(words) ||
+    /(^|_)(API|ACCESS|PRIVATE)_KEY$/.test(words) ||
+    (/(^|_)KEY$/.test(words) && value.length >= SHORTEST_KEY)
+  );
+}
+
+/** The stored values that are kept out of every runner's output and input. A short moved one concerns only its own. */
+export function secretsOfAll(store: ReadonlyMap<string, string>): [name: string, value: string][] {
+  return [...store].filter(([name, value]) => !name.startsWith(MOVED_PREFIX) || value.length >= SHORTEST_KEY);
 }

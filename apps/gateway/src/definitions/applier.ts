@@ -1,8 +1,8 @@
 import { sep } from 'node:path';
 import { Injectable } from '@nestjs/common';
-import type { Applied, ApplyRequest } from '#libs/contracts';
+import type { Applied, ApplyRequest, RunnerDefinition } from '#libs/contracts';
 import { Database, EventLog, allStreams } from '#libs/event-log';
-import { applyDefinitions, runbookStream, type Apply } from '#libs/runs';
+import { applyDefinitions, entriesOf, runbookStream, type Apply, type Origins } from '#libs/runs';
 import { SecretMover, SecretStore } from '#libs/secrets';
 import { Faulty } from '../http/problem.filter';
 import { describeChanges, planOf } from './plan';
@@ -18,7 +18,7 @@ export class Applier {
   ) {}
 
   async apply({ documents, dry_run = false, prune = [] }: ApplyRequest, by: string): Promise<Applied> {
-    const { checkDocuments, runbookWarnings } = await import('#libs/manifest');
+    const { checkDocument, checkDocuments, runbookWarnings } = await import('#libs/manifest');
     const checked = checkDocuments(documents);
     if (checked.faults.length > 0) throw new Faulty(checked.faults);
 
@@ -26,9 +26,17 @@ export class Applier {
     const runners = checked.runners.map(({ definition, file }) => ({ definition: mover.fromRunner(definition), file }));
     const kept = new Set(runners.map(({ definition }) => definition.runner));
     const settings = checked.settings && mover.fromSettings(checked.settings);
+    const origins: Origins = {};
+    const files: string[] = [];
+    for (const { body, file } of documents.filter(({ body }) => !('runner' in body || 'agent' in body))) {
+      const document = checkDocument(body, file);
+      if (document.kind !== 'settings') continue;
+      files.push(file ?? '');
+      for (const [entry] of entriesOf(document.settings)) origins[entry] = file ?? '';
+    }
     // The log holds JSON, and so must what is compared with it.
     const command = JSON.parse(
-      JSON.stringify({ settings, runners, remove: await this.strays(prune, kept), by }),
+      JSON.stringify({ settings, origins, files, runners, remove: await this.strays(prune, kept), by }),
     ) as Apply;
 
     const plan = await this.log.query((read) => planOf(read, command, new Date()));
@@ -36,7 +44,10 @@ export class Applier {
     const definitions = runners.map(({ definition }) => definition);
     const warnings = [
       ...definitions.flatMap((definition) => runbookWarnings(definition, Date.now())),
-      ...routingWarnings(definitions, plan.settings),
+      ...routingWarnings(
+        [...definitions, ...(settings ? await this.otherRunners([...kept, ...command.remove]) : [])],
+        plan.settings,
+      ),
       ...(await unresolvedWarnings(definitions, settings, (name) => mover.moved.get(name) ?? lookup(name))),
     ];
     if (!dry_run) {
@@ -45,6 +56,17 @@ export class Applier {
       await this.log.execute(applyDefinitions, command);
     }
     return { dry_run, changes: await describeChanges(plan.changes), warnings };
+  }
+
+  /** A change of the settings can take a channel from a runner that is not being applied. */
+  private async otherRunners(names: string[]): Promise<RunnerDefinition[]> {
+    const applied = new Set(names);
+    const others: RunnerDefinition[] = [];
+    for await (const runbooks of allStreams(this.database, runbookStream)) {
+      for (const { id, state } of runbooks)
+        if (state && !state.removed && !applied.has(id)) others.push(state.definition);
+    }
+    return others;
   }
 
   /** The runners that came from under these paths and are no longer there. */

@@ -3,7 +3,7 @@ import { LIMITS, Refusal, derivedId, type TriggerRequest, type Triggered } from 
 import { EventLog } from '#libs/event-log';
 import { traceOf, uniqueId } from '#libs/platform';
 import { checkTriggers, triggerRun, type TriggerRun } from '#libs/runs';
-import { SecretStore } from '#libs/secrets';
+import { SecretStore, secretsOfAll } from '#libs/secrets';
 import { By, Route } from '../http/route';
 
 /** A shorter secret would turn up in honest input by chance. */
@@ -56,7 +56,7 @@ export class TriggerController {
       );
     }
     const text = inputs.join('\n');
-    for (const [name, value] of await this.secrets.values()) {
+    for (const [name, value] of secretsOfAll(await this.secrets.values())) {
       if (value.length >= SHORTEST_RECOGNISED_SECRET && text.includes(JSON.stringify(value).slice(1, -1))) {
         throw new Refusal(
           'invalid',
