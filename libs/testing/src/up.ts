@@ -12,6 +12,8 @@ export interface UpOptions {
   /** Default: a new folder. Pass an earlier one to start that installation again. */
   data?: string;
   cwd?: string;
+  /** More flags for `up`. */
+  args?: string[];
 }
 
 export interface TestUp extends Access, Daemon {
@@ -27,12 +29,18 @@ export interface TestUp extends Access, Daemon {
 }
 
 /** Starts a real `midwatch up`, and waits for its ready line. */
-export async function startUp({ paths = [], env, data = tempFolder(), cwd }: UpOptions = {}): Promise<TestUp> {
+export async function startUp({
+  paths = [],
+  env,
+  data = tempFolder(),
+  cwd,
+  args = [],
+}: UpOptions = {}): Promise<TestUp> {
   const { readStored, databaseUrl, natsUrl, feedUser, recordedPids } = await loadEmbedded();
   // A new installation would take the default port. One that ran before keeps its own.
   const port = readStored(data)?.http_port ? [] : ['--port', '0'];
   const files = paths.map((path) => resolve(cwd ?? '.', path));
-  const running = await launchCli(['up', ...files, '--data', data, ...port], { env, cwd });
+  const running = await launchCli(['up', ...files, '--data', data, ...port, ...args], { env, cwd });
   const daemon = await whenUp(running, () => assert.match(running.printed.stdout, /^Midwatch is ready at \S+\n/m));
 
   const stored = readStored(data);

@@ -11,11 +11,11 @@ interface ServerOptions extends Options {
   pool?: string[];
 }
 
-export async function up(paths: string[], { data, host, port, json }: ServerOptions): Promise<void> {
+export async function up(paths: string[], { data, host, port, pool, json }: ServerOptions): Promise<void> {
   refuseJson(json);
   if (paths.length > 0) await (await import('./files')).loadValid(paths, {});
   const { up } = await import('../up/up');
-  await exitAfter(up(paths, { data, host, port }, applyPaths));
+  await exitAfter(up(paths, { data, host, port, pool }, applyPaths));
 }
 
 async function applyPaths(paths: string[], access: Access): Promise<void> {
@@ -26,8 +26,11 @@ async function applyPaths(paths: string[], access: Access): Promise<void> {
 export async function serve(names: (ServiceName | 'all')[], { host, port, pool, json }: ServerOptions): Promise<void> {
   refuseJson(json);
   const services = SERVICES.filter((service) => names.includes(service) || names.includes('all'));
-  if (pool && !services.includes('executor')) {
-    throw new Failure(EXIT.usage, '--pool is for the executor. Add `executor` to the services, or leave it out.');
+  if (pool && !services.includes('executor') && !services.includes('checker')) {
+    throw new Failure(
+      EXIT.usage,
+      '--pool is for the executor and the checker. Add `executor` to the services, or leave it out.',
+    );
   }
   const { serve } = await import('../serve');
   await exitAfter(serve(services, { host, port, pool }));

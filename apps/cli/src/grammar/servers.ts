@@ -11,12 +11,13 @@ export function defineServers(program: Command): void {
     .argument('[paths...]', 'files or folders to apply', each(nonEmpty))
     .option('--host <host>', 'the address to listen on', nonEmpty)
     .option('--port <n>', 'the port of the API; 0 takes a free one', port)
+    .option('--pool <pool>', 'a pool to serve besides `default`; may be repeated', each(name))
     .action(servers('up'));
 
   define(program, 'serve', 'run services against DATABASE_URL and NATS_URL', 'serve all', 'serve executor --pool gpu')
     .argument('<services...>', `all, or some of ${SERVICES.join(', ')}`, each(oneOf([...SERVICES, 'all'])))
     .option('--host <host>', 'the address to listen on', nonEmpty)
     .option('--port <n>', 'the port of the API, /health and /metrics; 0 takes a free one', port)
-    .option('--pool <pool>', 'a pool whose runs the executor takes; may be repeated', each(name))
+    .option('--pool <pool>', 'a pool for the executor and the checker to serve; may be repeated', each(name))
     .action(servers('serve'));
 }

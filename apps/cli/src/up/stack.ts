@@ -22,6 +22,8 @@ export class Stack {
   private readonly drainMs = process.env.MIDWATCH_DRAIN_TIMEOUT_MS || String(DEFAULT_DRAIN_MS);
   private storeCheck?: NodeJS.Timeout;
 
+  private poolFlags: string[] = [];
+
   constructor(
     private readonly embedded: Embedded,
     private readonly folder: ClaimedFolder,
@@ -31,7 +33,8 @@ export class Stack {
   }
 
   /** Gives the gateway's URL. Without a `port`, it prefers the one from before; with 0, it takes any. */
-  async start(host = LOOPBACK, port?: number): Promise<string> {
+  async start(host = LOOPBACK, port?: number, otherPools: string[] = []): Promise<string> {
+    this.poolFlags = [...new Set(['default', ...otherPools])].flatMap((pool) => ['--pool', pool]);
     // This also refuses a wrong host before anything is fetched or started.
     if (!(await this.embedded.isFree(host, port ?? 0))) throw portTaken(host, port ?? 0);
     const context = { env: process.env, say: note, signal: this.stopping };
@@ -41,7 +44,9 @@ export class Stack {
     ]);
     const [url] = await Promise.all([
       this.startServices(host, port),
-      this.supervisor.start('executor', () => this.serve('executor', ['executor', '--host', LOOPBACK, '--port', '0'])),
+      this.supervisor.start('executor', () =>
+        this.serve('executor', ['executor', '--host', LOOPBACK, '--port', '0', ...this.poolFlags]),
+      ),
     ]);
     return url;
   }
@@ -86,7 +91,7 @@ export class Stack {
     const before = this.folder.stored.http_port;
     const startOn = async (port: number): Promise<number> => {
       await this.supervisor.start('services', () =>
-        this.serve('services', [...names, '--host', host, '--port', `${port}`]),
+        this.serve('services', [...names, '--host', host, '--port', `${port}`, ...this.poolFlags]),
       );
       return port;
     };

@@ -20,7 +20,7 @@ type ApplyPaths = (paths: string[], target: Target) => Promise<void>;
 /** Runs a local installation until a signal stops it. */
 export async function up(
   paths: string[],
-  options: { data?: string; host?: string; port?: number },
+  options: { data?: string; host?: string; port?: number; pool?: string[] },
   applyPaths: ApplyPaths,
 ): Promise<void> {
   const embedded = await loadEmbedded();
@@ -35,7 +35,7 @@ export async function up(
   );
 
   const run = async (): Promise<void> => {
-    const target = { url: await stack.start(options.host, options.port), token: folder.stored.token };
+    const target = { url: await stack.start(options.host, options.port, options.pool), token: folder.stored.token };
     const client = new Client(target);
     await untilHealthy(client, signal);
     // Read before applying, so that even a run which ends at once gets its line.

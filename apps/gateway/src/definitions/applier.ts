@@ -1,11 +1,13 @@
 import { sep } from 'node:path';
 import { Injectable } from '@nestjs/common';
+import { Broker } from '#libs/bus';
 import type { Applied, ApplyRequest, RunnerDefinition } from '#libs/contracts';
 import { Database, EventLog, allStreams } from '#libs/event-log';
 import { applyDefinitions, entriesOf, runbookStream, type Apply, type Origins } from '#libs/runs';
 import { SecretMover, SecretStore } from '#libs/secrets';
 import { Faulty } from '../http/problem.filter';
 import { describeChanges, planOf } from './plan';
+import { poolWarnings } from './pool-warnings';
 import { routingWarnings, unresolvedWarnings } from './warnings';
 
 /** Checks documents, moves their literal secrets out, and saves what changed. */
@@ -15,6 +17,7 @@ export class Applier {
     private readonly database: Database,
     private readonly log: EventLog,
     private readonly secrets: SecretStore,
+    private readonly broker: Broker,
   ) {}
 
   async apply({ documents, dry_run = false, prune = [] }: ApplyRequest, by: string): Promise<Applied> {
@@ -48,6 +51,7 @@ export class Applier {
         [...definitions, ...(settings ? await this.otherRunners([...kept, ...command.remove]) : [])],
         plan.settings,
       ),
+      ...(await poolWarnings(definitions, this.broker)),
       ...(await unresolvedWarnings(definitions, settings, (name) => mover.moved.get(name) ?? lookup(name))),
     ];
     if (!dry_run) {

@@ -83,7 +83,7 @@ export class Doctor {
         check,
         level: 'error',
         detail: 'No executor is taking its runs.',
-        fix: `midwatch serve executor --pool ${pool}`,
+        fix: `Add --pool ${pool} to \`midwatch up\`, or run \`midwatch serve executor checker --pool ${pool}\`.`,
       };
     });
   }
