@@ -68,6 +68,10 @@ it.each([
   expect(world.handle(world.history.at(-2))).toEqual([]);
 });
 
+it('says nothing of an item that a drain reports dead again', () => {
+  expect(new World().happen('sync', ['dead_letter.recorded', { kind: 'item', drains: 'dead_1' }])).toEqual([]);
+});
+
 it('sends a digest to the owner', () => {
   expect(new World().happen('midwatch', ['digest.composed', { text: 'all well' }])).toEqual(['digest outbox']);
 });

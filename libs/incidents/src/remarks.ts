@@ -30,6 +30,8 @@ export function announceRemark(
     // It is queued even if its channel is gone, since only its outcome ends the drain.
     return [{ type: 'notice.queued', subject, data: { notice_id, channel, letter: 'drains', ...body } }];
   }
+  // What a drain reports dead again is no new letter.
+  if (event.type === 'dead_letter.recorded' && event.data.kind === 'item' && event.data.drains) return [];
   const notice_id = derivedId('ntc', event.type, event.position, event.time);
   if (event.type === 'digest.composed') {
     const body = { kind: 'digest', text: event.data.text, incident: null } as const;
