@@ -3,7 +3,7 @@ import { createServer, request } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { chromium } from 'playwright-core';
 import which from 'which';
-import { eventually, report, startReceiver, startUp } from '#libs/testing';
+import { eventually, report, startReceiver, startService, startSmtp, startUp } from '#libs/testing';
 
 const HOSTILE = '<script>document.title = "x"</script><img src=x> & "drift"';
 const STATE_ERROR = report({ error: { class: 'state', symptom: HOSTILE } });
@@ -19,6 +19,8 @@ const chat = [];
 let up;
 let ada;
 let ben;
+let smtp;
+let duty;
 
 async function listen(handler) {
   const server = createServer(handler);
@@ -28,7 +30,8 @@ async function listen(handler) {
 }
 
 beforeAll(async () => {
-  const env = { MIDWATCH_GROUP_MS: '3000' };
+  [smtp, duty] = await Promise.all([startSmtp(), startService('pagerduty')]);
+  const env = { MIDWATCH_GROUP_MS: '2000', ...smtp.env };
   [up, ada, ben] = await Promise.all([startUp({ env }), startReceiver(), startReceiver()]);
   const proxy = await listen((incoming, reply) => {
     const { url, method, headers } = incoming;
@@ -45,14 +48,20 @@ beforeAll(async () => {
   const webhook = ({ url, secret }) => ({ type: 'webhook', url, secret });
   const rotation = { members: ['ada', 'ben'], every: '7d', start: '2100-01-04T09:00', timezone: 'UTC' };
   await up.client.save({
+    owner_email: 'ops@example.org',
     public_url: proxy + PREFIX,
-    channels: { ada: webhook(ada), ben: webhook(ben), chat: { type: 'slack', url: `${slack}/hook` } },
+    channels: {
+      duty: duty.channel,
+      ada: webhook(ada),
+      ben: webhook(ben),
+      chat: { type: 'slack', url: `${slack}/hook` },
+    },
     rotations: { oncall: { ...rotation, escalate_after: '1s' } },
   });
 });
 afterAll(async () => {
   for (const server of servers) server.close().closeAllConnections();
-  await Promise.all([up?.stop(), ada?.stop(), ben?.stop()]);
+  await Promise.all([up?.stop(), ada?.stop(), ben?.stop(), smtp?.stop(), duty?.stop()]);
 });
 
 const pagesAt = (receiver, runner) => receiver.deliveries.filter(({ body }) => body.incident.subject === runner);
@@ -113,4 +122,25 @@ it('groups incidents that open together for a chat, with one link for all of a g
   const group = chat.find((message) => count(message) > 1);
   const reply = await answer(/http:[\w/:.]+\/ack\/[\w.]+/.exec(group)[0], 'acknowledge');
   expect(await reply.text()).toContain(`Acknowledged: ${count(group)} incidents`);
+});
+
+it('mails a page for a name that is not defined to the owner', async () => {
+  const { warnings } = await up.client.save({ runner: 'misrouted', builtin: 'noop', alerts: { page: 'nobody' } });
+  expect(warnings.join()).toContain('Its notices go to owner_email.');
+  await up.api('POST', '/api/v1/runners/misrouted/kill');
+  const page = { to: 'ops@example.org', text: expect.stringMatching(/^AGENT misrouted\n[^]*\nACK {3}http/) };
+  await eventually(() => expect(smtp.messages).toContainEqual(expect.objectContaining(page)));
+});
+
+it("keeps PagerDuty's alert in step with the incident", async () => {
+  const hears = (...actions) =>
+    eventually(() => expect(duty.messages.map(({ body }) => body.event_action)).toEqual(actions));
+  await up.client.save({ runner: 'mirrored', builtin: 'noop', alerts: { page: 'duty' } });
+  await up.api('POST', '/api/v1/runners/mirrored/kill');
+  await hears('trigger');
+  await up.api('POST', '/api/v1/incidents/mirrored.kill_switch.1/ack');
+  await hears('trigger', 'acknowledge');
+  await up.api('POST', '/api/v1/runners/mirrored/revive');
+  await hears('trigger', 'acknowledge', 'resolve');
+  expect(new Set(duty.messages.map(({ body }) => body.dedup_key)).size).toBe(1);
 });
