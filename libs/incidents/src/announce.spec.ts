@@ -180,6 +180,17 @@ describe('incidents that open together', () => {
     expect(world.when(answerPage, { target: batch_id, answer: 'acknowledge' })).toHaveLength(999);
   });
 
+  it('are still one notice when the first is well ahead of the rest', () => {
+    const world = new World({ a: routed({ page: 'chat' }), b: routed({ page: 'chat' }), c: routed({ page: 'chat' }) });
+    const notices = [
+      world.happen('a', KILLED),
+      world.pass(20_000),
+      world.happen('b', KILLED),
+      world.happen('c', KILLED),
+    ];
+    expect([...notices, world.pass(5000)]).toEqual([['page chat'], [], [], [], ['page chat']]);
+  });
+
   it.each(['phone', 'duty'])('reach %s one by one', (channel) => {
     expect(crowd(5, channel).pass(0)).toHaveLength(5);
   });

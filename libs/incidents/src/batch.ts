@@ -17,7 +17,7 @@ import { baseUrlOf, type Surroundings } from './routing';
 import { batchText } from './wording';
 
 const MOST_MEMBERS = 5000;
-/** A batch that keeps growing goes out after this many times the lull. */
+/** In lulls: how long a batch may keep growing, and how long a lane is idle before a notice is a first again. */
 const LONGEST_WAIT = 12;
 
 type Addressed = Omit<EventData['notice.queued'], 'lane' | 'batch_id'>;
@@ -74,7 +74,7 @@ export function queueOrBatch(read: Read, subject: string, notice: Addressed, gro
   const { last_at, batch_id = null } = read(laneStream, lane) ?? {};
   const found = batch_id === null ? null : read(batchStream, batch_id);
   const batch = found?.send_at && found.members.length < MOST_MEMBERS ? found : null;
-  if (!batch && (last_at === undefined || now.getTime() - Date.parse(last_at) >= groupMs)) {
+  if (!batch && (last_at === undefined || now.getTime() - Date.parse(last_at) >= groupMs * LONGEST_WAIT)) {
     return { type: 'notice.queued', subject, data: { ...notice, lane } };
   }
   const latest = batch ? Date.parse(batch.opened_at) + groupMs * LONGEST_WAIT : Infinity;
