@@ -32,6 +32,8 @@ export function announceRemark(
   }
   // What a drain reports dead again is no new letter.
   if (event.type === 'dead_letter.recorded' && event.data.kind === 'item' && event.data.drains) return [];
+  // An item that its own drain reports dead again is no new letter.
+  if (event.type === 'dead_letter.recorded' && event.data.kind === 'item' && event.data.drains) return [];
   const notice_id = derivedId('ntc', event.type, event.position, event.time);
   if (event.type === 'digest.composed') {
     const body = { kind: 'digest', text: event.data.text, incident: null } as const;
