@@ -106,7 +106,7 @@ class Announcement {
       const { channel, notice_id } = told;
       if (told.status === status || (status === 'acknowledged' && !keepsIncidents(channel))) return told;
       // Overtaking its page would leave the alert open there for good.
-      if (keepsIncidents(channel) && read(noticeStream, notice_id).phase === 'sending') {
+      if (read(noticeStream, notice_id).phase === 'sending') {
         paging.due_at = this.state.paging.due_at;
         return told;
       }
