@@ -64,5 +64,7 @@ export default defineConfig(
       ],
     },
   },
+  // What a library's tests share may use libs/testing, as they do.
+  { files: ['libs/*/test/**'], rules: { '@nx/enforce-module-boundaries': 'off' } },
   { files: tests, extends: [ts.configs.recommended] },
 );

@@ -23,6 +23,9 @@ const DBOS = 'DBOS, a workflow of one step';
 const DBOS_EMPTY = 'DBOS, a workflow with no step';
 const GRAPHILE = 'Graphile Worker, 24 concurrent';
 const GRAPHILE_BATCHED = 'Graphile Worker, localQueue 500';
+const TO_START = 'Midwatch, trigger to start';
+const TO_PAGE = 'Midwatch, state error to page';
+const GRAPHILE_TO_START = 'Graphile Worker, trigger to start';
 const PG_BOSS = 'pg-boss, batched';
 
 export const MEASURES: Measure[] = [
@@ -50,13 +53,17 @@ export const MEASURES: Measure[] = [
   },
   {
     name: 'latency',
-    title: 'Trigger to start when idle, median, in milliseconds',
+    title: 'Delays when idle, median, in milliseconds',
     lowerIsBetter: true,
     contenders: {
-      Midwatch: (midwatch) => midwatch.triggerToStart(200),
-      'Graphile Worker': peer('graphileLatency', 200),
+      [TO_START]: (midwatch) => midwatch.triggerToStart(150),
+      [GRAPHILE_TO_START]: peer('graphileLatency', 150),
+      [TO_PAGE]: (midwatch) => midwatch.errorToPage(25),
     },
-    comparisons: [{ ours: 'Midwatch', theirs: 'Graphile Worker', goal: 1.5 }],
+    comparisons: [
+      { ours: TO_START, theirs: GRAPHILE_TO_START, goal: 1.5 },
+      { ours: TO_PAGE, theirs: TO_START, goal: 5 },
+    ],
   },
   {
     name: 'commands',

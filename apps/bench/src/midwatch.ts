@@ -3,7 +3,8 @@ import { tmpdir } from 'node:os';
 import { Client as Postgres } from 'pg';
 import { Broker, findFeed } from '#libs/bus';
 import { Client } from '#libs/client';
-import { startUp, type TestUp } from '#libs/testing';
+import type { NoticeBody } from '#libs/contracts';
+import { startReceiver, startUp, type TestUp } from '#libs/testing';
 import { inBatches, medianWhenIdle, perSecond, until } from './timing';
 
 const RUNNERS = 100;
@@ -87,6 +88,28 @@ export class Midwatch {
     });
     await this.postgres.off('notification', onCommit).query('unlisten *');
     await this.checkEachRanOnce(start, ids);
+    return latency;
+  }
+
+  /** From the moment when a job writes its `state` error until a loopback webhook has the page. */
+  async errorToPage(count: number): Promise<number> {
+    const now = (): number => performance.timeOrigin + performance.now();
+    const arrivals: number[] = [];
+    const pager = await startReceiver(() => (arrivals.push(now()), 200));
+    const entrypoint = `echo '{"error": {"class": "state", "symptom": "'$EPOCHREALTIME'"}}' >> "$MIDWATCH_REPORT"`;
+    const channels = { pager: { type: 'webhook', url: pager.url, secret: pager.secret } };
+    const runner = { runner: 'broken', entrypoint, cwd: tmpdir(), alerts: { page: 'pager' } };
+    await this.client.apply({ documents: [{ body: { channels } }, { body: runner }] });
+    const latency = await medianWhenIdle(count, async () => {
+      const page = arrivals.length;
+      await this.client.trigger({ runner_id: 'broken' });
+      await until(() => arrivals.length > page);
+      const { incident } = pager.deliveries[page]?.body as NoticeBody;
+      await this.client.unfreeze('broken');
+      await until(() => arrivals.length === page + 2);
+      return (arrivals[page] as number) - Number(incident?.symptom) * 1000;
+    });
+    await pager.stop();
     return latency;
   }
 

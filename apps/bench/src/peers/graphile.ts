@@ -4,8 +4,8 @@ import { loadPeer } from './install';
 import { Tally } from './tally';
 
 interface Graphile {
-  run(options: object): Promise<unknown>;
-  makeWorkerUtils(options: object): Promise<Utils>;
+  run: (options: object) => Promise<unknown>;
+  makeWorkerUtils: (options: object) => Promise<Utils>;
   Logger: new (factory: () => () => void) => unknown;
 }
 
