@@ -5,7 +5,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { Client as Postgres } from 'pg';
-import { eventually, midwatch, startUp, tempFolder } from '#libs/testing';
+import { eventually, midwatch, startReceiver, startUp, tempFolder } from '#libs/testing';
 
 const ROOT = join(__dirname, '../../..');
 const MAIN = join(ROOT, 'dist/apps/cli/src/main.js');
@@ -43,8 +43,8 @@ describe('with no server', () => {
 
   it('gives an example in the help of each command', async () => {
     const { stdout } = await midwatch(['--help']);
-    const names = [...stdout.matchAll(/^ {2}(?!help|midwatch)([a-z]+) /gm)].map(([, name]) => name);
-    expect(names).toHaveLength(20);
+    const names = [...stdout.matchAll(/^ {2}(?!help|midwatch)([a-z-]+) /gm)].map(([, name]) => name);
+    expect(names).toHaveLength(29);
     for (const name of names) {
       const help = await midwatch([name, '--help']);
       expect(help).toMatchObject({ code: 0, stdout: expect.stringContaining(`\n  midwatch ${name}`) });
@@ -55,7 +55,13 @@ describe('with no server', () => {
     [[], 'Usage:'],
     [['stauts'], 'Did you mean status?'],
     [['run'], 'midwatch run --help'],
-    [['run', 'a', '--force'], 'unknown option'],
+    [['run', 'a', '--hard'], 'unknown option'],
+    [['silence', 'a'], '--for 2h'],
+    [['silence', 'a', '--for', '2 weeks'], 'from 1s to 366d'],
+    [['silence', 'a', '--for', '2h', '--end'], 'cannot be used with'],
+    [['incidents', 'document', 'a'], '--fix'],
+    [['incidents', 'entries', '--markdown', '--json'], 'Choose one'],
+    [['init', '--system'], 'with --crontab'],
     [['run', 'a', '--input', '{key: 1}'], 'not JSON'],
     [['run', 'a', '--input', '['.repeat(100) + ']'.repeat(100)], '64 levels'],
     [['runs', '--limit', '0'], 'from 1 to'],
@@ -182,6 +188,18 @@ runner: reveal
 entrypoint: printf %s "$VALUE" > revealed
 env: { VALUE: "${'${LEDGER_KEY}'}" }
 ---
+runner: billed
+entrypoint: echo "dry=$MIDWATCH_DRY_RUN"
+idempotency_key: sha256(input.month)
+---
+runner: picky
+entrypoint: |
+  echo '{"dead_letter": {"item": 17, "reason": "no such customer"}}' >> "$MIDWATCH_REPORT"
+---
+runner: outside
+external: true
+period: 1d
+---
 runner: idle
 builtin: noop
 overlap: allow
@@ -264,6 +282,27 @@ overlap: allow
     expect(await up.cli('pause', 'nobody')).toMatchObject({ code: 1, stderr: expect.stringContaining('nobody') });
   });
 
+  it("starts without the services' routine lines", () => {
+    expect(up.output()).not.toContain('started at');
+  });
+
+  it('shows where an external job pings', async () => {
+    const { ping_url } = await up.client.runner('outside');
+    expect((await up.cli('status')).stdout).toContain(`outside is pinged at ${ping_url}\n`);
+  });
+
+  it('runs dry, and by force', async () => {
+    const run = (...flags) => up.cli('run', 'billed', '--wait', '--input', '{"month": 3}', ...flags);
+    expect(await run('--dry-run')).toMatchObject({
+      code: 0,
+      stdout: expect.stringMatching(/^Dry run/),
+      stderr: 'dry=1\n',
+    });
+    expect((await run()).stdout).toContain('succeeded');
+    expect(await run()).toMatchObject({ code: 0, stdout: expect.stringContaining('skipped') });
+    expect((await run('--force')).stdout).toContain('succeeded');
+  });
+
   it('runs with an input, and shows the output on stderr and in the logs', async () => {
     const { code, stdout, stderr } = await up.cli('run', 'Greet', '--wait', '--input', '{"to": "Zoë"}');
     expect({ code, stdout }).toEqual({ code: 0, stdout: expect.stringContaining('succeeded') });
@@ -316,6 +355,96 @@ overlap: allow
     expect(await json('incidents', 'ack', incident_id)).toMatchObject({ status: 'acknowledged' });
     expect(await json('incidents', 'resolve', incident_id)).toMatchObject({ status: 'resolved' });
     expect(await json('incidents', 'list')).toContainEqual(expect.objectContaining({ incident_id }));
+  });
+
+  it('explains a freeze, documents it, and ends it', async () => {
+    expect((await up.cli('run', 'broken', '--wait')).code).toBe(15);
+    expect((await up.cli('status')).stdout).toContain('midwatch unfreeze broken');
+
+    const [{ incident_id }] = await eventually(async () => {
+      const entries = await json('incidents', 'entries', '--todo');
+      expect(entries).toMatchObject([{ subject: 'broken', fix: null }]);
+      return entries;
+    });
+    const { stdout } = await up.cli('why', incident_id);
+    expect(stdout).toMatch(/duplicate[^]*Is the loop stopped\? yes[^]*Notices\n {2}\S+ page/);
+    expect(stdout).not.toContain(ESCAPE);
+
+    const document = async (...parts) => (await up.cli('incidents', 'document', incident_id, ...parts)).stdout;
+    expect(await document('--fix', '<b>Deleted</b> them')).toContain('still needs --prevention');
+    expect(await document('--prevention', 'A unique index')).toContain('complete');
+    expect(await json('incidents', 'entries', '--todo')).toEqual([]);
+    expect((await up.cli('incidents', 'entries', '--markdown')).stdout).toContain('```text\n<b>Deleted</b> them\n```');
+    expect(await json('unfreeze', 'broken')).toMatchObject({ state: 'active' });
+  });
+
+  it('kills and revives', async () => {
+    expect(await json('kill', 'greet', '--reason', 'wrong totals')).toMatchObject({ state: 'killed' });
+    expect((await up.cli('status')).stdout).toMatch(/^greet\tkilled\t/m);
+    expect(await up.cli('run', 'greet', '--wait')).toMatchObject({
+      code: 10,
+      stdout: expect.stringContaining('wrong totals'),
+    });
+    await json('pause', 'greet');
+    expect((await up.cli('revive', 'greet')).stdout).toContain('still paused');
+    expect(await json('resume', 'greet')).toMatchObject({ state: 'active' });
+  });
+
+  it('silences, and ends a silence', async () => {
+    const before = Date.now();
+    const { until } = await json('silence', 'greet', '--for', '1h30m');
+    expect(Date.parse(until) - 5_400_000).toBeGreaterThanOrEqual(before - 1000);
+    expect(Date.parse(until) - 5_400_000).toBeLessThanOrEqual(Date.now());
+    expect(await json('silence', 'greet', '--end')).toEqual({ runner: 'greet', until: null });
+  });
+
+  it("exits with the check's code", async () => {
+    const model = createServer((_, response) => response.writeHead(503).end());
+    await once(model.listen(0, '127.0.0.1').unref(), 'listening');
+    const readiness = [{ name: 'model', kind: 'model', url: `http://127.0.0.1:${model.address().port}/` }];
+    await up.client.save({ runner: 'unready', builtin: 'noop', health: { readiness } });
+    expect(await up.cli('check', 'unready')).toMatchObject({
+      code: 3,
+      stdout: expect.stringMatching(/^FAILED readiness, model: .*503/m),
+    });
+    expect(await json('check', 'greet')).toMatchObject({ runner: 'greet', exit_code: 0 });
+    model.close();
+  });
+
+  it('lists, retries and discards dead letters', async () => {
+    await up.client.finish('picky');
+    const { dead_letter_id } = await eventually(async () => {
+      const letter = (await json('dead-letters')).find(({ subject }) => subject === 'picky');
+      expect(letter).toMatchObject({ item: 17, status: 'parked' });
+      return letter;
+    });
+    expect((await up.cli('dead-letters')).stdout).toMatch(/\tpicky\tparked\t.*no such customer$/m);
+    await json('kill', 'picky');
+    expect(await json('dead-letters', 'retry', dead_letter_id)).toMatchObject({ dead_letter_id });
+    await eventually(async () =>
+      expect((await json('dead-letters', 'discard', dead_letter_id)).status).toBe('discarded'),
+    );
+    expect((await up.cli('dead-letters', 'list')).stdout).not.toContain(dead_letter_id);
+  });
+
+  it('tests a channel, and fails unless it accepts', async () => {
+    const receiver = await startReceiver();
+    const channels = { '#Ops/log': { type: 'webhook', url: receiver.url, secret: receiver.secret } };
+    await up.client.save({ owner_email: 'ops@example.org', channels });
+    expect(await json('channels', 'test', '#Ops/log')).toMatchObject({ outcome: 'accepted' });
+    expect(receiver.deliveries).toHaveLength(1);
+    receiver.answer = 410;
+    expect(await up.cli('channels', 'test', '#Ops/log')).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining('410'),
+    });
+    await receiver.stop();
+  });
+
+  it('prints the review, and sends it', async () => {
+    expect(await json('digest')).toEqual({ text: expect.stringContaining('greet'), sent: false });
+    expect(await up.cli('digest', '--send')).toMatchObject({ code: 0, stdout: expect.stringContaining('greet') });
+    await eventually(async () => expect((await up.client.outbox()).map(({ kind }) => kind)).toContain('digest'));
   });
 
   it('lists and follows events', async () => {
