@@ -17,7 +17,7 @@ afterAll(() => Promise.all([up?.stop(), receiver?.stop()]));
 
 /** The page's examples in order: files to write, and commands with some of the lines that they print. */
 function stepsOf(page) {
-  const blocks = [...page.matchAll(/^(.*)\n\n```(\w+)\n([^]*?)^```$/gm)];
+  const blocks = [...page.matchAll(/(?<=^(.*)\n\n)```(\w+)\n([^]*?)^```$/gm)];
   expect(blocks).toHaveLength(page.match(/^```/gm).length / 2);
   return blocks.flatMap(([, lead, language, text]) => {
     if (language !== 'console') return [{ file: /^`(.+?)`.*:$/.exec(lead)[1], text }];
@@ -56,7 +56,7 @@ it.concurrent(
     expect(exported).toMatch(/^\d{4}-\d\d-\d\d\.csv$/);
     expect(readFileSync(join(cwd, 'out', exported), 'utf8')).toBe('1001,paid\n1003,paid\n');
     const paged = () =>
-      receiver.deliveries.filter(({ body }) => body.kind === 'page').map(({ body }) => body.incident.class);
+      receiver.deliveries.filter(({ body }) => body.kind === 'page').map(({ body }) => body.incident?.class);
     await eventually(() => expect(paged()).toEqual(expect.arrayContaining(['kill_switch', 'state'])));
 
     // The promise of a page after 26 hours with no file, in a second.
