@@ -43,7 +43,9 @@ describe('with no server', () => {
 
   it('gives an example in the help of each command', async () => {
     const { stdout } = await midwatch(['--help']);
-    const names = [...stdout.matchAll(/^ {2}(?!help|midwatch)([a-z-]+) /gm)].map(([, name]) => name);
+    const names = [...stdout.split('Environment:')[0].matchAll(/^ {2}(?!help)([a-z][a-z-]*) /gm)].map(
+      ([, name]) => name,
+    );
     expect(names).toHaveLength(29);
     for (const name of names) {
       const help = await midwatch([name, '--help']);
@@ -361,11 +363,10 @@ overlap: allow
     expect((await up.cli('run', 'broken', '--wait')).code).toBe(15);
     expect((await up.cli('status')).stdout).toContain('midwatch unfreeze broken');
 
-    const [{ incident_id }] = await eventually(async () => {
-      const entries = await json('incidents', 'entries', '--todo');
-      expect(entries).toMatchObject([{ subject: 'broken', fix: null }]);
-      return entries;
-    });
+    // The incident that was resolved by hand has opened again, since the runner is still frozen.
+    const todo = async () => (await json('incidents', 'entries', '--todo')).map((entry) => entry.incident_id);
+    await eventually(async () => expect(await todo()).toHaveLength(2));
+    const [newer, incident_id] = await todo();
     const { stdout } = await up.cli('why', incident_id);
     expect(stdout).toMatch(/duplicate[^]*Is the loop stopped\? yes[^]*Notices\n {2}\S+ page/);
     expect(stdout).not.toContain(ESCAPE);
@@ -373,7 +374,7 @@ overlap: allow
     const document = async (...parts) => (await up.cli('incidents', 'document', incident_id, ...parts)).stdout;
     expect(await document('--fix', '<b>Deleted</b> them')).toContain('still needs --prevention');
     expect(await document('--prevention', 'A unique index')).toContain('complete');
-    expect(await json('incidents', 'entries', '--todo')).toEqual([]);
+    expect(await todo()).toEqual([newer]);
     expect((await up.cli('incidents', 'entries', '--markdown')).stdout).toContain('```text\n<b>Deleted</b> them\n```');
     expect(await json('unfreeze', 'broken')).toMatchObject({ state: 'active' });
   });
@@ -425,20 +426,6 @@ overlap: allow
       expect((await json('dead-letters', 'discard', dead_letter_id)).status).toBe('discarded'),
     );
     expect((await up.cli('dead-letters', 'list')).stdout).not.toContain(dead_letter_id);
-  });
-
-  it('tests a channel, and fails unless it accepts', async () => {
-    const receiver = await startReceiver();
-    const channels = { '#Ops/log': { type: 'webhook', url: receiver.url, secret: receiver.secret } };
-    await up.client.save({ owner_email: 'ops@example.org', channels });
-    expect(await json('channels', 'test', '#Ops/log')).toMatchObject({ outcome: 'accepted' });
-    expect(receiver.deliveries).toHaveLength(1);
-    receiver.answer = 410;
-    expect(await up.cli('channels', 'test', '#Ops/log')).toMatchObject({
-      code: 1,
-      stdout: expect.stringContaining('410'),
-    });
-    await receiver.stop();
   });
 
   it('prints the review, and sends it', async () => {
@@ -497,6 +484,20 @@ overlap: allow
       expect(screen).not.toContain('hunter2');
       expect(await stored()).toBe('hunter2');
     });
+  });
+
+  it('tests a channel, and fails unless it accepts', async () => {
+    const receiver = await startReceiver();
+    const channels = { '#Ops/log': { type: 'webhook', url: receiver.url, secret: receiver.secret } };
+    await up.client.save({ owner_email: 'ops@example.org', channels });
+    expect(await json('channels', 'test', '#Ops/log')).toMatchObject({ outcome: 'accepted' });
+    expect(receiver.deliveries).toHaveLength(1);
+    receiver.answer = 410;
+    expect(await up.cli('channels', 'test', '#Ops/log')).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining('410'),
+    });
+    await receiver.stop();
   });
 
   it('creates a token that has only its role, and revokes it', async () => {
