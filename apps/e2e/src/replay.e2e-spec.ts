@@ -51,7 +51,9 @@ beforeAll(async () => {
   await client.cancel(waiting);
   client.release(running);
   await Promise.all([client.ended(running), client.finish('job'), client.finish('job'), client.finish('broken')]);
-  await eventually(async () => expect(await client.log({ type: 'notice.settled,notice.captured' })).toHaveLength(2));
+  await eventually(async () =>
+    expect(await client.log({ type: 'notice.settled,notice.captured,dead_letter.parked' })).toHaveLength(3),
+  );
 });
 afterAll(() => Promise.all([up?.stop(), pager?.stop()]));
 

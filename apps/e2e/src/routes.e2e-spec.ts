@@ -53,11 +53,10 @@ async function call(route, token, { id = 'nothing', query = '', body } = {}) {
 }
 
 function expectDocumented(route, { reply, type, text }) {
-  // A page for people explains a refusal in a page too.
-  if (route.name.includes(' /ack/') && reply.status >= 400 && type === 'text/html') return;
   const key = reply.status < 400 ? reply.status : 'default';
   const where = `${route.name} ${reply.status}`;
-  expect([where, Object.keys(route.responses[key].content ?? {})[0]]).toEqual([where, type]);
+  const types = Object.keys(route.responses[key].content ?? {});
+  expect([where, types.find((one) => one === type) ?? types[0]]).toEqual([where, type]);
   if (!route.responses[key].content?.[type].schema) return;
   ajv.validate(`${route.pointer}/responses/${key}/content/${type.replace('/', '~1')}/schema`, JSON.parse(text));
   expect([where, ajv.errors]).toEqual([where, null]);

@@ -216,3 +216,14 @@ it('signs a link that is the same on every try, and lasts a day', () => {
     undefined,
   ]);
 });
+
+it('lets no resolved notice overtake a page that is being sent', () => {
+  const world = paging('phone');
+  const { surroundings } = world;
+  world.happen('sync', KILLED);
+  const { notice_id } = newest(world);
+  world.when(beginDelivery, { notice_id, patienceMs: MINUTE, surroundings });
+  expect(world.happen('sync', REVIVED)).toEqual([]);
+  world.when(settleDelivery, { notice_id, attempt: 1, delivery: { outcome: 'accepted', detail: '' }, surroundings });
+  expect(world.pass(0)).toEqual(['resolved phone']);
+});

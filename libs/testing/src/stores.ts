@@ -1,5 +1,5 @@
 // Looks straight into the two servers, as their administrator can.
-import { connect, type NatsConnection } from 'nats';
+import { connect, type NatsConnection, type NatsError } from 'nats';
 import { Client } from 'pg';
 
 /** Runs `work` on a connection of its own. */
@@ -25,12 +25,14 @@ export async function streamMessages(natsUrl: string, stream: string): Promise<{
   const connection = await connectNats(natsUrl);
   try {
     const { streams } = await connection.jetstreamManager();
-    const { state } = await streams.info(stream, { deleted_details: true });
+    const { state } = await streams.info(stream);
     const messages = [];
     for (let seq = state.first_seq; state.messages > 0 && seq <= state.last_seq; seq++) {
-      if (state.deleted?.includes(seq)) continue;
-      const message = await streams.getMessage(stream, { seq });
-      messages.push({ subject: message.subject, text: message.string() });
+      // The broker's own list of deleted messages is not complete for a memory stream.
+      const message = await streams.getMessage(stream, { seq }).catch((error: NatsError) => {
+        if (error.api_error?.code !== 404) throw error;
+      });
+      if (message) messages.push({ subject: message.subject, text: message.string() });
     }
     return messages;
   } finally {

@@ -31,7 +31,14 @@ function operation(route: RouteSpec): object {
     requestBody: body && { required: true, content: content('application/json', body, batch?.body) },
     responses: {
       [status]: { description: summary, content: status === 204 ? undefined : content(produces, reply, batch?.reply) },
-      default: { description: 'Problem details', content: content('application/problem+json', 'Problem', undefined) },
+      // A page that a person opens is refused with a page.
+      default: {
+        description: 'Problem details',
+        content: {
+          ...content('application/problem+json', 'Problem', undefined),
+          ...(produces === 'text/html' && { [produces]: {} }),
+        },
+      },
     },
   };
 }
