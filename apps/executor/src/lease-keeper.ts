@@ -1,12 +1,13 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import type { RunningCommand } from '#libs/commands';
 import { Database, EventLog, renewLeases, type Lease } from '#libs/event-log';
-import { Loops } from '#libs/platform';
+import { Loops, type Loop } from '#libs/platform';
 import { gateStream, runStream, whyKilled } from '#libs/runs';
 import type { Claim } from './claim';
 
 /** Also how soon a cancel is noticed, and a heartbeat is stored. */
 const TICK_MS = 500;
+const IDLE_MS = 60_000;
 
 export interface HeldLease extends Lease {
   /** On the monotonic clock, and never later than the database's own record. */
@@ -19,6 +20,8 @@ export interface HeldLease extends Lease {
 @Injectable()
 export class LeaseKeeper implements OnApplicationBootstrap {
   private readonly held = new Set<HeldLease>();
+  private loop: Loop | undefined;
+  private asleep = false;
   private readonly cancelled = new WeakSet<HeldLease>();
 
   constructor(
@@ -28,7 +31,9 @@ export class LeaseKeeper implements OnApplicationBootstrap {
   ) {}
 
   onApplicationBootstrap(): void {
-    this.loops.start('lease keeper', async () => {
+    this.loop = this.loops.start('lease keeper', async () => {
+      this.asleep = this.held.size === 0;
+      if (this.asleep) return IDLE_MS;
       const due = [...this.held].filter((lease) => lease.hasNews || this.isAging(lease));
       await Promise.all([this.renew(due), ...[...this.held].map((lease) => this.checkCancel(lease))]);
       return Math.min(TICK_MS, this.log.leaseMs / 8);
@@ -38,6 +43,7 @@ export class LeaseKeeper implements OnApplicationBootstrap {
   hold({ runId, run, leasedAt }: Claim): HeldLease {
     const lease = { id: runId, attempt: run.attempt, progress: null, renewedAt: leasedAt, hasNews: false };
     this.held.add(lease);
+    if (this.asleep) this.loop?.wake();
     return lease;
   }
 

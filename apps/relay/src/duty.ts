@@ -11,4 +11,4 @@ export interface Duty {
 }
 
 /** How often a relay makes sure that its stream is still the one that it has been filling. */
-export const RECHECK_MS = 2000;
+export const RECHECK_MS = 5000;

@@ -116,7 +116,12 @@ export class EventConsumer {
     for (const signal of ending) signal.addEventListener('abort', end);
     try {
       while (!over && !this.pace.isFlood && !ending.some((signal) => signal.aborted)) {
-        if (!(await wakeup.sleep(QUIET_MS)) && (await headOf(this.database)) > this.position && !arrived.length) return;
+        if (
+          !(await wakeup.sleep(QUIET_MS)) &&
+          (await this.database.quiet.keep('head', () => headOf(this.database))) > this.position &&
+          !arrived.length
+        )
+          return;
         if (!over && !(await this.take(arrived.splice(0), base))) return;
       }
     } finally {

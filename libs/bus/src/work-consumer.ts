@@ -7,7 +7,7 @@ import { RUNS_PER_MESSAGE, workSubject } from './queues';
 
 /** A message is acknowledged as soon as its run is claimed, so this only covers the claim. */
 const ACK_WAIT_MS = 5000;
-const PULL_MS = 5000;
+const PULL_MS = 10_000;
 const NO_STREAM_MS = 200;
 
 /** When it is full, it lets this much time pass, so that one pull refills several places. */

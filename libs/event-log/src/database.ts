@@ -2,9 +2,11 @@ import { Client, Pool, types, type ClientBase, type ClientConfig, type QueryConf
 import { once } from '#libs/platform';
 import { migrate } from './migrate';
 import { fromDriver } from './outage';
+import { Quiet } from './quiet';
 
 /** Something that runs SQL: the pool, or one connection. */
 export interface Sql {
+  readonly quiet?: Quiet;
   query<Row extends QueryResultRow>(statement: string | QueryConfig, values?: unknown[]): Promise<Row[]>;
 }
 
@@ -33,6 +35,7 @@ export interface Session extends Sql {
 
 /** The installation's PostgreSQL. It connects and migrates at first use, so a process can start while it is away. */
 export class Database implements Sql {
+  readonly quiet = new Quiet();
   readonly ready = once(() => this.prepare());
   private readonly config: ClientConfig;
   private readonly pool: Pool;

@@ -1,6 +1,6 @@
 import { LIMITS, Refusal } from '#libs/contracts';
 import { eventually, startPostgres } from '#libs/testing';
-import { Database, EventLog, eventsAfter, headOf, Outage, parseEvent } from '.';
+import { Database, EventLog, LogTail, earliestTimer, eventsAfter, headOf, Outage, parseEvent } from '.';
 
 /** Each event counts up the counters that it names, and records the values that its decision saw. */
 const counter = {
@@ -216,4 +216,25 @@ it('reads only the rows that it changes, though its plans were made for empty ta
   await session.query('commit');
   session.end();
   expect(after.rows - before.rows).toBeLessThan(20);
+});
+
+it('asks for a timer again only after an append, by this process or another', async () => {
+  const kind = { ...counter, name: 'timed' };
+  const [own, other] = [new Database(postgres.url), new Database(postgres.url)];
+  const tail = new LogTail(own);
+  const setTimer = (sql, due) =>
+    new EventLog(sql, [kind], 60_000).record({ type: 'counter.bumped', subject: 'test', data: { ids: ['t'], due } });
+  await tail.after(0);
+  const query = jest.spyOn(own, 'query');
+  expect([await earliestTimer(own, kind), await earliestTimer(own, kind)]).toEqual([Infinity, Infinity]);
+  expect(query).toHaveBeenCalledTimes(1);
+
+  await setTimer(own, '2030-01-01T00:00:00Z');
+  expect(await earliestTimer(own, kind)).toBe(Date.parse('2030-01-01T00:00:00Z'));
+  await setTimer(other, '2029-01-01T00:00:00Z');
+  await eventually(async () => expect(await earliestTimer(own, kind)).toBe(Date.parse('2029-01-01T00:00:00Z')), {
+    timeoutMs: 10_000,
+  });
+  tail.close();
+  await Promise.all([own.close(), other.close()]);
 });

@@ -95,7 +95,10 @@ export class EventLog {
   private async commit(group: Group): Promise<void> {
     if (group.decided.length === 0) return;
     try {
-      const conflicted = group.settle(await group.toAppend().commit(this.sql, this.leaseMs));
+      const moved = await group.toAppend().commit(this.sql, this.leaseMs);
+      // Its own notification comes later than the answers to these commands.
+      if (group.bytes > 0) this.sql.quiet?.broken();
+      const conflicted = group.settle(moved);
       const again = conflicted.filter((pending) => {
         if (++pending.conflicts < MOST_CONFLICTS) return true;
         pending.reject(new Refusal('too_many', 'Other changes kept getting in first. Try again.'));

@@ -1,7 +1,7 @@
 import type { Database, Session, Sql } from './database';
 
-const LEASE_MS = 10_000;
-const RENEW_MS = 2500;
+const LEASE_MS = 15_000;
+const RENEW_MS = 6000;
 const LOCK_CLASS = 1836540024;
 
 /**

@@ -3,7 +3,7 @@ import type { Database, Session } from './database';
 import { eventsAfter, type StoredEvent } from './events';
 
 /** NOTIFY is only a hint, so readers also look this often. */
-const POLL_MS = 1000;
+const POLL_MS = 3000;
 /** How much of the newest events' data is kept for readers that are a little behind. */
 const KEPT_CHARS = 8 * 1024 * 1024;
 const KEPT_PAGES = 64;
@@ -25,7 +25,7 @@ export class LogTail {
 
   /**
    * The events after a position: a page, and as many more as are at hand, up to about `most`. If there are none it
-   * waits up to a second for some, and may give none.
+   * waits up to three seconds for some, and may give none.
    */
   async after(position: number, most = 1): Promise<StoredEvent[]> {
     await this.listen();
@@ -84,10 +84,12 @@ export class LogTail {
     await session.query('listen midwatch_events');
     this.session = session;
     this.poll = setTimeout(this.hint, POLL_MS);
-    session.client.on('notification', this.hint);
+    session.client.on('notification', this.database.quiet.broken).on('notification', this.hint);
+    this.database.quiet.setListening(true);
     session.ended.addEventListener('abort', () => {
       clearTimeout(this.poll);
       this.poll = undefined;
+      this.database.quiet.setListening(false);
       // The database may come back restored, with other events at these positions.
       this.recent = [];
       this.listen = once(() => this.connect());

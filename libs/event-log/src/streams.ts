@@ -54,11 +54,13 @@ export async function* dueStreams<State>(
 }
 
 /** The earliest timer of a kind that is later than `after`, in milliseconds since the epoch. */
-export async function earliestTimer(sql: Sql, kind: StreamKind<unknown>, after = new Date(0)): Promise<number> {
-  const [row] = await sql.query<{ due_at: Date }>({
-    name: 'earliest timer',
-    text: `select due_at from streams where ${OF_KIND} and due_at > $2 order by due_at limit 1`,
-    values: [kind.name, after],
-  });
+export async function earliestTimer(sql: Sql, kind: StreamKind<unknown>, after?: Date): Promise<number> {
+  const ask = (): Promise<{ due_at: Date }[]> =>
+    sql.query({
+      name: 'earliest timer',
+      text: `select due_at from streams where ${OF_KIND} and due_at > $2 order by due_at limit 1`,
+      values: [kind.name, after ?? new Date(0)],
+    });
+  const [row] = await (sql.quiet && !after ? sql.quiet.keep(kind.name, ask) : ask());
   return row?.due_at.getTime() ?? Infinity;
 }

@@ -73,7 +73,10 @@ export async function startHost(services: Service[], options: ServeOptions): Pro
   logger.info(`${names.join(', ')} started at ${installation.url}`);
 
   async function stop(): Promise<void> {
-    await Promise.all(apps.map((app) => app.close()));
+    const closed = Promise.all(apps.map((app) => app.close()));
+    // A consumer may be waiting on the log.
+    setImmediate(tail.hint);
+    await closed;
     tail.close();
     await loops.stop();
     server.close().closeAllConnections();
