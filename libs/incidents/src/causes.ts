@@ -26,6 +26,7 @@ export interface Sign {
   /** It is a run of the runner's loop, and adds to its streak. */
   counts?: boolean;
   scheduled?: boolean;
+  slot?: string | null;
   /** A run that succeeds does not clear it. */
   lasting?: boolean;
   /** It only follows from an incident that there is already. */
@@ -91,7 +92,8 @@ export function meaningOf(event: Cause): Sign | Relief | undefined {
 
 function ofCompletion(data: LoggedEvent<'runner.completed'>['data']): Sign | Relief | undefined {
   const { status, failure_class, error, run_id, slot, trigger, credential } = data;
-  if (status === 'succeeded') return SUCCESS;
+  // One drained item does not show that the loop works.
+  if (status === 'succeeded') return trigger === 'dead_letter' ? undefined : SUCCESS;
   if (failure_class === null) return undefined;
   return {
     row: failure_class,
@@ -99,6 +101,7 @@ function ofCompletion(data: LoggedEvent<'runner.completed'>['data']): Sign | Rel
     run_id,
     // One bad item that fails each of its drains has not stopped the loop.
     counts: trigger !== 'dead_letter',
+    slot,
     scheduled: slot !== null || trigger === 'ping',
   };
 }

@@ -223,3 +223,17 @@ it('appends nothing when any suffix of the log comes again', () => {
   });
   fc.assert(property, { seed: 1, numRuns: 200 });
 });
+
+it('lets no successful drain hide a loop that keeps failing', () => {
+  const world = new World({ sync: HOURLY });
+  const drained = ['runner.completed', { ...SUCCEEDED[1], trigger: 'dead_letter' }];
+  const notices = [1, 2, 3].flatMap(() => world.happen('sync', failed('unknown'), drained));
+  expect(notices).toEqual(['log log', 'page phone']);
+});
+
+it('pages for a daily job that fails just before its own slot', () => {
+  const world = new World({ sync: { schedule: '30 2 * * *' } }, {}, '2027-03-01T02:29:50Z');
+  expect(world.happen('sync', failed('unknown', { trigger: 'ping', slot: '2027-03-01T02:30:00Z' }))).toEqual([
+    'page phone',
+  ]);
+});

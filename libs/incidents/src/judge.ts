@@ -102,7 +102,7 @@ function raise(read: Read, subject: string, cause: number, sign: Sign, now: Date
 function verdictOn(
   read: Read,
   subject: string,
-  { row, counts, scheduled = false }: Sign,
+  { row, counts, scheduled = false, slot }: Sign,
   streak: number,
   live: IncidentState | undefined,
   now: Date,
@@ -110,7 +110,7 @@ function verdictOn(
   const incidentClass = classOf(row);
   const definition = read(runbookStream, subject)?.definition;
   const { paged_at } = read(troubleStream, subject).classes[incidentClass] ?? {};
-  let verdict = pageOrLog({ row, scheduled, streak: counts ? streak : 0, paged_at }, definition, now);
+  let verdict = pageOrLog({ row, scheduled, slot, streak: counts ? streak : 0, paged_at }, definition, now);
   if (!verdict.page && live && isResolved(live) && live.verdict.page && definition?.time_bounded !== false) {
     verdict = { ...live.verdict, rule: 'It had paged, and was resolved by hand while it was still true.' };
   }

@@ -6,6 +6,7 @@ const HOUR_MS = 3_600_000;
 export interface Failure {
   row: AlertRow;
   scheduled: boolean;
+  slot?: string | null;
   /** How many runs in a row have failed or were refused, this one included. 0 for what is not such a run. */
   streak: number;
   /** When a page of its class last went out. */
@@ -34,7 +35,11 @@ export function isStateError(row: AlertRow): boolean {
   return row === 'state' || row === 'stale_input';
 }
 
-function reading({ row, scheduled, streak }: Failure, definition: RunnerDefinition | undefined, now: Date): Reading {
+function reading(
+  { row, scheduled, slot, streak }: Failure,
+  definition: RunnerDefinition | undefined,
+  now: Date,
+): Reading {
   const stoppedAfter = definition?.alerts.stopped_after ?? Infinity;
   const inARow: Reading = [
     true,
@@ -61,7 +66,7 @@ function reading({ row, scheduled, streak }: Failure, definition: RunnerDefiniti
     case 'model':
     case 'unknown':
       if (streak >= stoppedAfter) return inARow;
-      if (scheduled && definition && msToNextRun(definition, now) > definition.alerts.page_within * 1000) {
+      if (scheduled && definition && msToNextRun(definition, slot, now) > definition.alerts.page_within * 1000) {
         return [true, 'A scheduled run failed, and the next one is further off than page_within.'];
       }
       return [false, `A failure is logged while the next run may mend it, until ${stoppedAfter} in a row have failed.`];
@@ -72,7 +77,9 @@ function reading({ row, scheduled, streak }: Failure, definition: RunnerDefiniti
   }
 }
 
-function msToNextRun({ schedule, timezone, period }: RunnerDefinition, now: Date): number {
+function msToNextRun({ schedule, timezone, period }: RunnerDefinition, slot: Failure['slot'], now: Date): number {
   if (schedule === undefined) return period === undefined ? Infinity : period * 1000;
-  return nextSlot(parseSchedule(schedule, timezone), now.getTime()) - now.getTime();
+  // A ping may come a little before its own slot.
+  const after = Math.max(now.getTime(), slot ? Date.parse(slot) : 0);
+  return nextSlot(parseSchedule(schedule, timezone), after) - now.getTime();
 }

@@ -74,7 +74,9 @@ function end(read: Read, run_id: string, run: OpenRun, reported: AttemptResult, 
   const cost = micros(reported.cost_usd);
   const budgets = cost > 0 ? budgetsOf(read, run, definition, readSettings(read).budget, now) : [];
   const budget_day = cost > 0 ? dayIn(definition.timezone, now) : undefined;
-  const thresholds = budgetEvents(budgets, cost, run_id, runner);
+  // A trial's own limit is nobody's trouble, but what it takes from a shared budget stops real runs.
+  const reportable = budgets.filter(({ scope }) => !run.dry_run || scope !== 'run');
+  const thresholds = budgetEvents(reportable, cost, run_id, runner);
   const spent = whySpent(budgets, cost);
   const result =
     reported.status === 'cancelled' && reported.failure_class === null ? stopped(read, run, reported, spent) : reported;

@@ -140,6 +140,11 @@ describe('retries', () => {
 });
 
 describe('budgets', () => {
+  it('raise nothing when a dry run reaches only its own', () => {
+    save({ budget: { per_run_usd: 0.5 } });
+    begin('a', {}, { dry_run: true });
+    expect(types(end('a', { ...SUCCESS, cost_usd: 0.5 }))).toEqual(['runner.completed']);
+  });
   it("warn at 80%, are spent when reached, and start again with the runner's own day", () => {
     save({ budget: { per_day_usd: 0.5 }, timezone: 'Europe/Berlin' });
     const thresholds = ['a', 'b', 'c', 'd', 'e'].map((id) => spend(id, 0.1)[1]?.type);
