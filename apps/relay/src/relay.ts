@@ -7,6 +7,7 @@ import { deadLetters } from './dead-letters';
 import type { Duty } from './duty';
 import { FeedRelay } from './feed-relay';
 import { relayQueue } from './queue-relay';
+import { StallWatch } from './stall-watch';
 import { sweepWork, work } from './work';
 
 const STANDBY_MS = 1000;
@@ -29,11 +30,13 @@ export class Relay implements OnApplicationBootstrap, OnModuleDestroy {
 
   onApplicationBootstrap(): void {
     const feed = new FeedRelay(this.installation.logger);
+    const stalls = new StallWatch(this.installation.logger);
     this.running = [
       this.start('relay of work', (duty) => relayQueue(work, duty)),
       this.start('relay of events', (duty) => feed.relay(duty)),
       this.start('relay of dead letters', (duty) => relayQueue(deadLetters, duty)),
       this.start('sweep of waiting runs', sweepWork),
+      this.start('watch for stalled runs', (duty) => stalls.look(duty)),
     ];
   }
 

@@ -120,3 +120,15 @@ export async function poolsWithExecutors(link: Link): Promise<Set<string>> {
       .map(([{ pool }]) => pool),
   );
 }
+
+/** Where an executor is asking for runs and is being given none. */
+export async function hungryPlacements(link: Link): Promise<Placement[]> {
+  const consumers = await workConsumers(link);
+  return consumers
+    .filter(([, { num_waiting, num_ack_pending }]) => num_waiting > 0 && num_ack_pending === 0)
+    .map(([placement]) => placement);
+}
+
+export async function dropQueue({ manager }: Link, { stream }: Queue): Promise<void> {
+  await ifThere(manager.streams.delete(stream));
+}

@@ -8,6 +8,7 @@ import { RUNS_PER_MESSAGE, workSubject } from './queues';
 /** A message is acknowledged as soon as its run is claimed, so this only covers the claim. */
 const ACK_WAIT_MS = 5000;
 const PULL_MS = 10_000;
+const OVERDUE_MS = 2000;
 const NO_STREAM_MS = 200;
 
 /** When it is full, it lets this much time pass, so that one pull refills several places. */
@@ -60,7 +61,13 @@ export class WorkConsumer {
         const messages = await consumer.fetch({ max_messages, expires: PULL_MS });
         endPull = () => messages.stop();
         if (over()) end();
-        for await (const message of messages) this.work(message, link, stopping);
+        // The client can wait for ever on a pull that the broker dropped.
+        const overdue = setTimeout(endPull, PULL_MS + OVERDUE_MS);
+        try {
+          for await (const message of messages) this.work(message, link, stopping);
+        } finally {
+          clearTimeout(overdue);
+        }
         // A consumer that has gone does not always say so.
         if (messages.getReceived() === 0 && !over()) await consumer.info();
       }
