@@ -49,7 +49,9 @@ export default defineConfig(
   // Only the CLI, which launches them, imports the service apps.
   { files: ['apps/cli/**/*.ts'], ignores: tests, rules: boundaries(['#apps/*']) },
   {
-    files: ['libs/{contracts,runs,incidents,health,pings,dead-letters,reviews}/**/*.ts'],
+    files: [
+      'libs/{contracts,runs,incidents,health,pings,dead-letters,reviews,outputs,triggers,skills,collections,monitors,watchers}/**/*.ts',
+    ],
     ignores: tests,
     rules: {
       'no-restricted-imports': ['error', { patterns: ['node:*', '!node:crypto', '!node:util'] }],

@@ -28,9 +28,9 @@ import {
   type OpenRun,
   type StartAttempt,
 } from '#libs/runs';
-import { BUILTINS } from './builtins';
+import { noop } from './builtins/noop';
 import type { Claim } from './claim';
-import { CommandAttempts } from './command-attempts';
+import { LeasedAttempts } from './leased-attempts';
 import { Lookout } from './lookout';
 import { persist } from './persist';
 
@@ -51,7 +51,7 @@ export class Attempts {
   constructor(
     private readonly installation: Installation,
     private readonly log: EventLog,
-    private readonly commands: CommandAttempts,
+    private readonly leased: LeasedAttempts,
     private readonly lookout: Lookout,
   ) {}
 
@@ -82,14 +82,13 @@ export class Attempts {
     }
     while (claim) {
       const { runId: run_id, run, definition } = claim;
-      const { result, deadItems } = definition.builtin
-        ? BUILTINS[definition.builtin](claim)
-        : await this.commands.run(claim);
+      // A no-op is over before its lease could matter.
+      const { result, deadItems } = definition.builtin === 'noop' ? noop() : await this.leased.run(claim);
       const offer =
         run.next !== undefined && taker.hasRoom() ? await this.offerFor(run.next, 'waiting', taker) : undefined;
       claim = await this.commit(
         endAttempt,
-        { run_id, attempt: run.attempt, result, deadItems, successor: offer?.start },
+        { run_id, attempt: run.attempt, result, deadItems, dry_run: run.dry_run, successor: offer?.start },
         offer,
       );
     }

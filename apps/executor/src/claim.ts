@@ -1,4 +1,4 @@
-import type { AttemptResult, DeadItem, RunnerDefinition } from '#libs/contracts';
+import type { AttemptResult, DeadItem, RunnerDefinition, StagedOutput } from '#libs/contracts';
 import type { OpenRun } from '#libs/runs';
 
 /** An attempt that the log has given to this executor. */
@@ -18,4 +18,5 @@ export interface Claim {
 export interface Ending {
   result: AttemptResult;
   deadItems?: DeadItem[];
+  outputs?: StagedOutput[];
 }

@@ -1,5 +1,4 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
-import type { RunningCommand } from '#libs/commands';
 import { Database, EventLog, renewLeases, type Lease } from '#libs/event-log';
 import { Loops, type Loop } from '#libs/platform';
 import { gateStream, runStream, whyKilled } from '#libs/runs';
@@ -9,14 +8,21 @@ import type { Claim } from './claim';
 const TICK_MS = 500;
 const IDLE_MS = 60_000;
 
+export interface Stoppable {
+  extendLease(leaseLeftMs: number): void;
+  cancel(): void;
+  /** At once. The attempt ends as `lost`. */
+  kill(): void;
+}
+
 export interface HeldLease extends Lease {
   /** On the monotonic clock, and never later than the database's own record. */
   renewedAt: number;
   hasNews: boolean;
-  command?: RunningCommand;
+  work?: Stoppable;
 }
 
-/** Renews the leases of the commands that run here, and passes on each cancel and kill. */
+/** Renews the leases of the attempts that run here, and passes on each cancel and kill. */
 @Injectable()
 export class LeaseKeeper implements OnApplicationBootstrap {
   private readonly held = new Set<HeldLease>();
@@ -61,7 +67,7 @@ export class LeaseKeeper implements OnApplicationBootstrap {
   }
 
   killAll(): void {
-    for (const { command } of this.held) command?.kill();
+    for (const { work } of this.held) work?.kill();
   }
 
   private isAging(lease: HeldLease): boolean {
@@ -77,22 +83,22 @@ export class LeaseKeeper implements OnApplicationBootstrap {
     for (const lease of leases) {
       if (renewed.has(lease.id)) {
         lease.renewedAt = askedAt;
-        lease.command?.extendLease(this.timeLeft(lease));
+        lease.work?.extendLease(this.timeLeft(lease));
       } else {
-        lease.command?.kill();
+        lease.work?.kill();
       }
     }
     return renewed;
   }
 
   private async checkCancel(lease: HeldLease): Promise<void> {
-    if (!lease.command || this.cancelled.has(lease)) return;
+    if (!lease.work || this.cancelled.has(lease)) return;
     const mustStop = await this.log.query((read) => {
       const run = read(runStream, lease.id);
       return run.phase === 'running' && (run.cancel ?? whyKilled(read(gateStream, run.runner))) !== null;
     });
     if (!mustStop) return;
     this.cancelled.add(lease);
-    lease.command.cancel();
+    lease.work.cancel();
   }
 }

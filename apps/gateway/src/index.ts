@@ -16,6 +16,13 @@ import { INCIDENT_CONTROLLERS } from './incidents';
 import { CHANNEL_CONTROLLERS } from './channels';
 import { CHECK_CONTROLLERS, CHECK_PROVIDERS } from './checks';
 import { DEAD_LETTER_CONTROLLERS } from './dead-letters';
+import { OUTPUT_CONTROLLERS, OUTPUT_PROVIDERS } from './outputs';
+import { QUEUE_CONTROLLERS, QUEUE_PROVIDERS } from './queue';
+import { BUDGET_CONTROLLERS, BUDGET_PROVIDERS } from './budgets';
+import { SKILL_CONTROLLERS, SKILL_PROVIDERS } from './skills';
+import { COLLECTION_CONTROLLERS, COLLECTION_PROVIDERS } from './collections';
+import { MONITOR_CONTROLLERS, MONITOR_PROVIDERS } from './monitors';
+import { STATUS_PAGE_CONTROLLERS, STATUS_PAGE_PROVIDERS } from './status-page';
 import { Doctor } from './operations/doctor';
 import { OpenController } from './operations/open.controller';
 import { ReplayController } from './operations/replay.controller';
@@ -39,6 +46,13 @@ import { TokensController } from './access/tokens.controller';
     ...CHANNEL_CONTROLLERS,
     ...CHECK_CONTROLLERS,
     ...DEAD_LETTER_CONTROLLERS,
+    ...STATUS_PAGE_CONTROLLERS,
+    ...MONITOR_CONTROLLERS,
+    ...COLLECTION_CONTROLLERS,
+    ...SKILL_CONTROLLERS,
+    ...BUDGET_CONTROLLERS,
+    ...QUEUE_CONTROLLERS,
+    ...OUTPUT_CONTROLLERS,
     EventsController,
     SecretsController,
     TokensController,
@@ -48,6 +62,13 @@ import { TokensController } from './access/tokens.controller';
   ],
   providers: [
     ...CHECK_PROVIDERS,
+    ...STATUS_PAGE_PROVIDERS,
+    ...MONITOR_PROVIDERS,
+    ...COLLECTION_PROVIDERS,
+    ...SKILL_PROVIDERS,
+    ...BUDGET_PROVIDERS,
+    ...QUEUE_PROVIDERS,
+    ...OUTPUT_PROVIDERS,
     Applier,
     Doctor,
     RunnerViews,

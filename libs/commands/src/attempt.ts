@@ -22,8 +22,8 @@ export interface CommandAttempt {
   /** The command is dead this long after the call to `start`, unless the lease is extended. */
   leaseLeftMs: number;
   onOutput(chunk: OutputChunk): void;
-  /** The totals so far, and the newest heartbeat. */
-  onProgress(progress: Progress, heartbeat: Heartbeat | null): void;
+  /** The totals so far, the newest heartbeat, and the symptom of a state error if one was reported. */
+  onProgress(progress: Progress, heartbeat: Heartbeat | null, damage?: string): void;
 }
 
 export interface CommandOutcome {

@@ -118,7 +118,7 @@ export class Commands {
     open.progress = progress;
     open.failure = failure;
     open.deadItems.push(...deadItems);
-    open.attempt.onProgress(progress, heartbeat);
+    open.attempt.onProgress(progress, heartbeat, failure?.class === 'state' ? failure.message : undefined);
   }
 
   private end(id: number, ending: Ending): void {

@@ -1,8 +1,12 @@
+import type { Price } from './budgets';
+import type { Builtin, BuiltinSettings } from './builtins';
 import type { Channel } from './channels';
+import type { Autonomy, OutputTarget } from './outputs';
+import type { Guardrails, Provider, Tools } from './skills';
+import type { Chain, EventTrigger } from './triggers';
 
 export type Overlap = 'skip' | 'queue' | 'allow' | 'replace';
 export type CatchUp = 'latest' | 'all' | 'none';
-export type Builtin = 'noop';
 
 export interface Alerts {
   /** The channel that gets pages. Default: the one named by `owner`, else `owner_email`. */
@@ -74,9 +78,27 @@ export interface RunnerDefinition {
   title?: string;
   owner?: string;
   role?: string;
-  /** Exactly one of `entrypoint`, `builtin` and `external` is set. */
+  /** Exactly one of `entrypoint`, `skill`, `builtin` and `external` is set. */
   entrypoint?: string;
+  /** `name@version`. */
+  skill?: string;
   builtin?: Builtin;
+  with?: BuiltinSettings;
+  /** `anthropic/…` or `openai/…`. Default: its role's, else Claude Sonnet. */
+  model?: string;
+  fallback_model?: string;
+  base_url?: string;
+  tools?: Tools;
+  /** Set for every skill. */
+  guardrails?: Guardrails;
+  meter?: Provider[];
+  outputs?: OutputTarget[];
+  /** Default: `semi_auto`. */
+  autonomy?: Autonomy;
+  on?: EventTrigger[];
+  chain?: Chain;
+  /** It is shown on the status page. */
+  public?: boolean;
   schedule?: string;
   timezone: string;
   /** When absent, a slot is skipped and any other trigger queues. */
@@ -166,4 +188,7 @@ export interface Settings {
   maintenance?: MaintenanceWindow[];
   dead_letters?: DeadLetterRules;
   rotations?: Record<string, Rotation>;
+  roles?: Record<string, { model: string; base_url?: string }>;
+  /** By `<provider>/<model>`. */
+  prices?: Record<string, Price>;
 }

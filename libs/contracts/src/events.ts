@@ -3,9 +3,16 @@ import type { ChannelEvents } from './channels';
 import type { CheckEvents } from './checks';
 import type { DeadLetterEvents } from './dead-letters';
 import type { DigestEvents } from './digests';
+import type { BudgetEvents } from './budgets';
+import type { CollectionEvents } from './builtins';
+import type { MonitorEvents } from './monitors';
+import type { OutputEvents } from './outputs';
 import type { PingEvents } from './pings';
+import type { SkillEvents } from './skills';
+import type { TriggerEvents } from './triggers';
+import type { WatcherEvents } from './watchers';
 import type { RunnerDefinition, Settings } from './definitions';
-import type { AttemptResult, BudgetScope, Lane, Trigger, Unmet } from './runs';
+import type { AttemptResult, Lane, Trigger, Unmet } from './runs';
 
 export type Role = 'read' | 'trigger' | 'operate' | 'admin';
 
@@ -50,16 +57,24 @@ interface Settlement {
   budget_day?: string;
 }
 
-interface Spend {
-  scope: BudgetScope;
-  spent_usd: number;
-  limit_usd: number;
-}
-
 export type KillSource = 'command' | 'flag';
 
 /** The `data` of each event type. This is a public, stored format: add to it, and change nothing. */
-export interface EventData extends AlertEvents, ChannelEvents, CheckEvents, DeadLetterEvents, DigestEvents, PingEvents {
+export interface EventData
+  extends
+    AlertEvents,
+    BudgetEvents,
+    ChannelEvents,
+    CheckEvents,
+    CollectionEvents,
+    DeadLetterEvents,
+    DigestEvents,
+    MonitorEvents,
+    OutputEvents,
+    PingEvents,
+    SkillEvents,
+    TriggerEvents,
+    WatcherEvents {
   'settings.saved': ByPerson & {
     settings: Settings;
     /** The file that each key, channel and rotation came from. */
@@ -132,10 +147,6 @@ export interface EventData extends AlertEvents, ChannelEvents, CheckEvents, Dead
   /** `run_id` is null for drift that the reconciler found. */
   'runner.frozen': { runner: string; symptom: string; run_id: string | null };
   'runner.unfrozen': ByPerson & { runner: string };
-  /** 80% of a budget is gone. Once for each period. */
-  'budget.warned': OfRun & Spend;
-  /** Its subject is the runner whose run reached the budget, even for the installation's. */
-  'budget.spent': OfRun & Spend;
 }
 
 export type EventType = keyof EventData;

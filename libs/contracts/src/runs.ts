@@ -1,4 +1,4 @@
-export type Trigger = 'cron' | 'manual' | 'dead_letter' | 'ping';
+export type Trigger = 'cron' | 'manual' | 'event' | 'chain' | 'dead_letter' | 'ping';
 export type FailureClass = 'model' | 'tool' | 'state' | 'unknown';
 export type EndStatus = 'succeeded' | 'failed' | 'timed_out' | 'cancelled' | 'lost';
 export type RunStatus = 'queued' | 'running' | 'skipped' | 'refused' | EndStatus;
@@ -15,6 +15,13 @@ export interface Progress {
   summary: string | null;
 }
 
+/** What an attempt's lease holds of it, which is all that is left if its executor dies. */
+export interface LeasedProgress extends Progress {
+  heartbeat?: Heartbeat | null;
+  /** The symptom of a state error that it reported. */
+  damage?: string;
+}
+
 /** How one attempt ended. */
 export interface AttemptResult extends Progress {
   status: EndStatus;
@@ -24,6 +31,8 @@ export interface AttemptResult extends Progress {
   /** As its `error` line gave them. */
   http_status?: number;
   credential?: string;
+  /** Of a skill: the tools that it called. */
+  tools_used?: string[];
 }
 
 export interface Heartbeat {
@@ -62,5 +71,3 @@ export interface Unmet {
   dependency?: DependencyKind;
   credential?: string;
 }
-
-export type BudgetScope = 'run' | 'day' | 'installation_day' | 'installation_month';

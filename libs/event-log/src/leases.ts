@@ -1,13 +1,13 @@
 // An attempt's lease. The append grants and releases it. Renewal and expiry lock the same row, and both use the
 // database's clock.
-import type { Heartbeat, Progress, StreamKind } from '#libs/contracts';
+import type { LeasedProgress, StreamKind } from '#libs/contracts';
 import type { Sql } from './database';
 import { streamName } from './streams';
 
 export interface Lease {
   id: string;
   attempt: number;
-  progress: (Progress & { heartbeat: Heartbeat | null }) | null;
+  progress: LeasedProgress | null;
 }
 
 const LEASE = 'substr(stream, length($1) + 2) as id, attempt, progress';

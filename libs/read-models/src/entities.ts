@@ -1,7 +1,6 @@
 import { EntitySchema } from 'typeorm';
-import type { Incident, OutboxItem } from '#libs/contracts';
-import { LIVE_SCHEMA, type Row } from './projection';
-import type { RunnerRow } from './projections/runners';
+import { LIVE_SCHEMA, type Projection, type Row } from './projection';
+import { PROJECTIONS } from './projections';
 
 export function entityFor<Body>(name: string, schema = LIVE_SCHEMA): EntitySchema<Row<Body>> {
   return new EntitySchema<Row<Body>>({
@@ -20,9 +19,9 @@ export function entityFor<Body>(name: string, schema = LIVE_SCHEMA): EntitySchem
   });
 }
 
-export const ENTITIES = {
-  runners: entityFor<RunnerRow>('runners'),
-  runs: entityFor<number[]>('runs'),
-  incidents: entityFor<Incident>('incidents'),
-  outbox: entityFor<OutboxItem>('outbox'),
-};
+/** By the name of its projection. */
+export const ENTITIES = Object.fromEntries(PROJECTIONS.map(({ name }) => [name, entityFor(name)]));
+
+export function entityOf<Body>({ name }: Projection<Body>): EntitySchema<Row<Body>> {
+  return ENTITIES[name] as EntitySchema<Row<Body>>;
+}

@@ -2,3 +2,8 @@ export * from './project';
 export * from './queries';
 export * from './replay/replay';
 export * from './review';
+export * from './outputs';
+export * from './collections';
+export * from './monitors';
+export * from './uptime';
+export * from './skills';

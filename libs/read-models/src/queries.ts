@@ -1,10 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { DataSource, LessThan, MoreThan, QueryFailedError, Raw, type EntitySchema, type Repository } from 'typeorm';
+import { DataSource, LessThan, MoreThan, QueryFailedError, Raw, type Repository } from 'typeorm';
 import { Refusal, type Incident, type OutboxItem, type Page, type Run, type Runner } from '#libs/contracts';
 import { Outage, cursorOf, eventsWithoutInput, fromDriver, lagsOf, type Database } from '#libs/event-log';
 import { once } from '#libs/platform';
-import { ENTITIES } from './entities';
-import { LIVE_SCHEMA, type Row } from './projection';
+import { ENTITIES, entityOf } from './entities';
+import { LIVE_SCHEMA, type Projection, type Row } from './projection';
+import * as projections from './projections';
 import { runnerFrom, type RunnerRow } from './projections/runners';
 import { runFrom } from './run-view';
 
@@ -38,13 +39,13 @@ export class ReadModels {
   }
 
   async run(id: string): Promise<Run | undefined> {
-    const rows = await this.read(ENTITIES.runs, (runs) => runs.findBy({ id }));
+    const rows = await this.read(projections.runs, (runs) => runs.findBy({ id }));
     return (await this.runsAt(rows.map(({ body }) => body)))[0];
   }
 
   async runs(runner: string | undefined, paging: Paging): Promise<Page<Run>> {
     const { items, next_cursor } = await this.newestFirst(
-      ENTITIES.runs,
+      projections.runs,
       paging,
       runner === undefined ? {} : { subject: runner },
     );
@@ -53,33 +54,33 @@ export class ReadModels {
 
   incidents(paging: Paging, only?: 'paged'): Promise<Page<Incident>> {
     const paged = { body: Raw(() => "body ->> 'paged' = 'true'") };
-    return this.newestFirst(ENTITIES.incidents, paging, only && paged);
+    return this.newestFirst(projections.incidents, paging, only && paged);
   }
 
   openIncidents(): Promise<number> {
-    return this.read(ENTITIES.incidents, (incidents) =>
+    return this.read(projections.incidents, (incidents) =>
       incidents.createQueryBuilder().where("body ->> 'status' <> 'resolved'").getCount(),
     );
   }
 
   incident(id: string): Promise<Incident | undefined> {
-    return this.read(ENTITIES.incidents, async (incidents) => (await incidents.findOneBy({ id }))?.body);
+    return this.read(projections.incidents, async (incidents) => (await incidents.findOneBy({ id }))?.body);
   }
 
   outbox(paging: Paging): Promise<Page<OutboxItem>> {
-    return this.newestFirst(ENTITIES.outbox, paging);
+    return this.newestFirst(projections.outbox, paging);
   }
 
   runner(name: string): Promise<Runner | undefined> {
     return this.read(
-      ENTITIES.runners,
+      projections.runners,
       async (runners) => (await this.withLastRuns(await runners.findBy({ id: name })))[0],
     );
   }
 
   /** By name. Without paging, all of them. */
   runners(paging?: Paging): Promise<Page<Runner>> {
-    return this.read(ENTITIES.runners, async (runners) => {
+    return this.read(projections.runners, async (runners) => {
       const take = paging && paging.limit + 1;
       const rows = await runners.find({ where: { id: MoreThan(paging?.cursor ?? '') }, order: { id: 'ASC' }, take });
       return pageOf(await this.withLastRuns(rows), paging?.limit ?? Infinity, ({ name }) => name);
@@ -106,26 +107,24 @@ export class ReadModels {
     return rows.map(({ id, body }) => runnerFrom(body, byRunner.get(id) ?? null));
   }
 
-  private async newestFirst<Body>(
-    entity: EntitySchema<Row<Body>>,
+  async newestFirst<Body>(
+    projection: Projection<Body>,
     { limit, cursor }: Paging,
     filter?: object,
   ): Promise<Page<Body>> {
     const where = { position: LessThan(positionIn(cursor)), ...filter };
-    const rows = await this.read(entity as EntitySchema<Row<unknown>>, (table) =>
+    const rows = await this.read(projection as Projection<unknown>, (table) =>
       table.find({ where, order: { position: 'DESC' }, take: limit + 1 }),
     );
     const { items, next_cursor } = pageOf(rows, limit, ({ position }) => String(position));
     return { items: items.map(({ body }) => body as Body), next_cursor };
   }
 
-  private async read<Body, T>(
-    entity: EntitySchema<Row<Body>>,
-    query: (table: Repository<Row<Body>>) => Promise<T>,
-  ): Promise<T> {
+  /** Runs a query on one read model, once that holds every write that was answered. */
+  async read<Body, T>(projection: Projection<Body>, query: (table: Repository<Row<Body>>) => Promise<T>): Promise<T> {
     await this.caughtUp();
     try {
-      return await query((await this.connected()).getRepository(entity));
+      return await query((await this.connected()).getRepository(entityOf(projection)));
     } catch (error) {
       const cause = error instanceof QueryFailedError ? (error.driverError as NodeJS.ErrnoException) : undefined;
       if (cause?.code === MISSING_TABLE) throw new Outage(MISSING_ADVICE);

@@ -1,4 +1,11 @@
-import { derivedId, type AttemptResult, type DeadItem, type NewEvent, type Progress, type Read } from '#libs/contracts';
+import {
+  derivedId,
+  type AttemptResult,
+  type DeadItem,
+  type LeasedProgress,
+  type NewEvent,
+  type Read,
+} from '#libs/contracts';
 import { budgetEvents, budgetsOf, dayIn, micros, whySpent } from './budget';
 import { completion } from './completion';
 import { freezeRunner, gateStream, whyKilled } from './gate';
@@ -14,6 +21,8 @@ export interface EndAttempt {
   attempt: number;
   result: AttemptResult;
   deadItems?: DeadItem[];
+  /** The log forgets this once the run has ended, and a late result still needs it. */
+  dry_run?: true;
   /** The executor's offer to start this run, if the turn passes to it. That saves it the trip through the broker. */
   successor?: StartAttempt;
 }
@@ -21,13 +30,13 @@ export interface EndAttempt {
 export interface LoseAttempt {
   run_id: string;
   attempt: number;
-  progress: Progress;
+  progress: LeasedProgress;
 }
 
-/** An executor's result. The attempt's number fences it: one that was declared lost leaves evidence and no more. */
+/** An executor's result. The attempt's number fences it: one that was declared lost leaves evidence, and a freeze if it found damage. */
 export function endAttempt(
   read: Read,
-  { run_id, attempt, result, deadItems = [], successor }: EndAttempt,
+  { run_id, attempt, result, deadItems = [], dry_run, successor }: EndAttempt,
   now: Date,
 ): NewEvent[] {
   const run = read(runStream, run_id);
@@ -43,7 +52,12 @@ export function endAttempt(
     ];
   }
   if (run.phase === 'absent' || result.status === 'lost' || !run.lost?.includes(attempt)) return [];
-  return [{ type: 'attempt.outlived', subject: run.runner, data: { run_id, runner: run.runner, attempt, ...result } }];
+  const { runner } = run;
+  const damaged = result.failure_class === 'state' && !dry_run;
+  return [
+    { type: 'attempt.outlived', subject: runner, data: { run_id, runner, attempt, ...result } },
+    ...(damaged ? freezeRunner(read, { runner, symptom: result.error ?? 'a state error', run_id }) : []),
+  ];
 }
 
 function handOver(read: Read, event: NewEvent, successor: StartAttempt, now: Date): NewEvent {
@@ -61,8 +75,14 @@ export function loseAttempt(read: Read, { run_id, attempt, progress }: LoseAttem
   return end(read, run_id, run, lostResult(progress, `its executor (${run.executor}) stopped renewing the lease`), now);
 }
 
-export function lostResult({ produced, tokens, cost_usd, summary }: Progress, error: string): AttemptResult {
-  return { produced, tokens, cost_usd, summary, status: 'lost', exit_code: null, failure_class: 'unknown', error };
+/** Damaged state needs a person, whatever became of the attempt that found it. */
+export function lostResult(
+  { produced, tokens, cost_usd, summary, damage }: LeasedProgress,
+  why: string,
+): AttemptResult {
+  const [failure_class, error] =
+    damage === undefined ? (['unknown', why] as const) : (['state', `${damage} (then ${why})`] as const);
+  return { produced, tokens, cost_usd, summary, status: 'lost', exit_code: null, failure_class, error };
 }
 
 function end(read: Read, run_id: string, run: OpenRun, reported: AttemptResult, now: Date): NewEvent[] {

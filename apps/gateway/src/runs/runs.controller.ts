@@ -28,7 +28,9 @@ export class RunsController {
     const run = await this.models.run(id);
     if (!run) throw noSuchRun(id);
     const live = run.status === 'running' ? (await leaseOf(this.database, runStream, id))?.progress : undefined;
-    return live ? { ...run, ...live, heartbeat: live.heartbeat ?? undefined } : run;
+    if (!live) return run;
+    const { damage, heartbeat, ...totals } = live;
+    return { ...run, ...totals, error: damage ?? run.error, heartbeat: heartbeat ?? undefined };
   }
 
   @Route('GET /api/v1/runners/runs/:run_id/output', {

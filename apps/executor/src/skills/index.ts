@@ -1,0 +1,12 @@
+import { Injectable, type Type } from '@nestjs/common';
+import type { Claim, Ending } from '../claim';
+import type { Work } from '../work';
+
+@Injectable()
+export class SkillWork implements Work {
+  run({ definition }: Claim): Promise<Ending> {
+    return Promise.reject(new Error(`${definition.runner} cannot be run yet.`));
+  }
+}
+
+export const SKILL_PROVIDERS: Type[] = [SkillWork];

@@ -1,0 +1,140 @@
+// What a prober is asked to do, and what it answers.
+
+export interface HttpExpectation {
+  /** Default: any 2xx. */
+  status?: number[];
+  contains?: string;
+  /** A regular expression. */
+  matches?: string;
+  /** Dotted paths into the body, each with the value that it must have. */
+  json?: Record<string, unknown>;
+  /** Names in lower case, each with text that its value must contain. */
+  headers?: Record<string, string>;
+  /** Seconds. */
+  max_latency?: number;
+  cert_days?: number;
+}
+
+export interface HttpCheck {
+  url: string;
+  /** Default: GET. */
+  method?: string;
+  headers?: Record<string, string>;
+  body?: string;
+  /** Default: follow. */
+  redirects?: 'follow' | 'same_origin' | 'none';
+  /** The name of a credential that the prober holds for this URL's origin. */
+  credential?: string;
+  expect?: HttpExpectation;
+}
+
+export interface TcpCheck {
+  host: string;
+  port: number;
+  send?: string;
+  expect?: { contains?: string };
+}
+
+export type DnsType = 'A' | 'AAAA' | 'CNAME' | 'MX' | 'NS' | 'TXT';
+
+export interface DnsCheck {
+  name: string;
+  type: DnsType;
+  /** An address, with a port unless that is 53. Default: the prober's own resolver. */
+  resolver?: string;
+  /** Each of these must be among the answers. Default: any answer. */
+  expect?: { answers?: string[] };
+}
+
+export interface TlsCheck {
+  host: string;
+  port: number;
+  /** Default: the host. */
+  servername?: string;
+  expect?: { cert_days?: number };
+}
+
+/** Exactly one of them is set. */
+export interface Check {
+  http?: HttpCheck;
+  tcp?: TcpCheck;
+  dns?: DnsCheck;
+  tls?: TlsCheck;
+}
+
+export interface Assignment {
+  monitor: string;
+  revision: number;
+  probe: string;
+  first_slot_at: string;
+  interval_ms: number;
+  window_ms: number;
+  timeout_ms: number;
+  max_attempts: number;
+  canary_url: string | null;
+  check: Check;
+}
+
+/** A person asked for this check now. Its attempt names `check_id` in place of a slot of its own. */
+export interface ManualCheck {
+  check_id: string;
+  monitor: string;
+  probe: string;
+}
+
+export interface PollRequest {
+  /** The `version` of the assignments that the prober holds. */
+  version?: string;
+}
+
+export interface PollReply {
+  /** Left out only when the request named this reply's `version`. */
+  assignments?: Assignment[];
+  version: string;
+  /** The stored label, which wins over the prober's own. */
+  network_label: string;
+  checks?: ManualCheck[];
+}
+
+export interface ProbeAttempt {
+  monitor: string;
+  revision: number;
+  slot: number;
+  probe: string;
+  number: number;
+  passed: boolean;
+  /** Required on a failed attempt of a probe with a canary. */
+  canary_passed?: boolean | null;
+  duration_ms: number;
+  dns_ms?: number;
+  connect_ms?: number;
+  tls_ms?: number;
+  first_byte_ms?: number;
+  /** The HTTP status. */
+  status?: number;
+  cert_days?: number;
+  /** Why it failed: what was expected, beside what was seen. */
+  error?: string;
+  check_id?: string;
+}
+
+export interface AttemptsRequest {
+  attempts: ProbeAttempt[];
+}
+
+export type AttemptVerdict = 'accepted' | 'duplicate' | 'early' | 'late' | 'not_assigned' | 'invalid';
+
+export interface AttemptsReply {
+  results: AttemptVerdict[];
+}
+
+export type ProberPurpose = 'poll' | 'attempts';
+
+export const PROBE_LIMITS = {
+  attemptsPerBatch: 2000,
+  batchBytes: 4 * 1024 * 1024,
+  errorChars: 300,
+  /** Of a target's body that is read. */
+  bodyBytes: 1024 * 1024,
+  redirects: 10,
+} as const;

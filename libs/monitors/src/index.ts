@@ -1,0 +1,3 @@
+import type { StreamKind } from '#libs/contracts';
+
+export const MONITOR_STREAMS: StreamKind<unknown>[] = [];

@@ -1,0 +1,3 @@
+import type { StreamKind } from '#libs/contracts';
+
+export const OUTPUT_STREAMS: StreamKind<unknown>[] = [];

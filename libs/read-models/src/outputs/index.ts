@@ -1,0 +1,3 @@
+import type { Projection } from '../projection';
+
+export const OUTPUT_PROJECTIONS: Projection<unknown>[] = [];

@@ -1,0 +1,3 @@
+import type { Projection } from '../projection';
+
+export const SKILL_PROJECTIONS: Projection<unknown>[] = [];

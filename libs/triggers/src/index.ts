@@ -1,0 +1,3 @@
+import type { StreamKind } from '#libs/contracts';
+
+export const TRIGGER_STREAMS: StreamKind<unknown>[] = [];
