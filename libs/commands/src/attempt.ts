@@ -1,4 +1,4 @@
-import type { AttemptResult, DeadItem, Heartbeat, Progress, RunnerDefinition } from '#libs/contracts';
+import type { AttemptResult, DeadItem, Heartbeat, Progress, RunnerDefinition, StagedOutput } from '#libs/contracts';
 
 export interface OutputChunk {
   /** Its place in the whole masked output, in UTF-16 code units. A jump means that output was dropped. */
@@ -19,6 +19,10 @@ export interface CommandAttempt {
   secrets: ReadonlyMap<string, string>;
   /** Such as the installation's secret and the servers' passwords. */
   alsoMask: readonly string[];
+  /** Variables that override all others. Those that name a secret are masked. */
+  lent?: Record<string, string>;
+  /** Secret values that the command must not get: a variable that holds one is left out. */
+  withheld?: readonly string[];
   /** The command is dead this long after the call to `start`, unless the lease is extended. */
   leaseLeftMs: number;
   onOutput(chunk: OutputChunk): void;
@@ -29,6 +33,7 @@ export interface CommandAttempt {
 export interface CommandOutcome {
   result: AttemptResult;
   deadItems: DeadItem[];
+  outputs: StagedOutput[];
 }
 
 export interface RunningCommand {

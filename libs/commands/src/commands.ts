@@ -1,6 +1,6 @@
 import { tmpdir } from 'node:os';
 import { resolve } from 'node:path';
-import { messageOf, NO_PROGRESS, type DeadItem, type Progress } from '#libs/contracts';
+import { messageOf, NO_PROGRESS, type DeadItem, type Progress, type StagedOutput } from '#libs/contracts';
 import { secretsOfAll } from '#libs/secrets';
 import type { CommandAttempt, CommandOutcome, CommandsOptions, RunningCommand } from './attempt';
 import { HelperProcess } from './helper-process';
@@ -23,6 +23,7 @@ interface Open {
   progress: Progress;
   failure: Failure | null;
   deadItems: DeadItem[];
+  outputs: StagedOutput[];
   resolve(outcome: CommandOutcome): void;
 }
 
@@ -48,7 +49,7 @@ export class Commands {
     const id = ++this.lastId;
     const killAt = killTime(attempt.leaseLeftMs);
     const done = new Promise<CommandOutcome>((resolve) => {
-      this.open.set(id, { attempt, killAt, progress: NO_PROGRESS, failure: null, deadItems: [], resolve });
+      this.open.set(id, { attempt, killAt, progress: NO_PROGRESS, failure: null, deadItems: [], outputs: [], resolve });
     });
     if (this.closed) this.end(id, KILLED);
     else void this.launch(id);
@@ -114,17 +115,22 @@ export class Commands {
     if (!open) return;
     if (update.type === 'output') return open.attempt.onOutput(update.chunk);
     if (update.type === 'ended') return this.end(update.id, update.ending);
-    const { progress, heartbeat, failure, deadItems } = update.reported;
+    const { progress, heartbeat, failure, deadItems, outputs } = update.reported;
     open.progress = progress;
     open.failure = failure;
     open.deadItems.push(...deadItems);
+    open.outputs.push(...outputs);
     open.attempt.onProgress(progress, heartbeat, failure?.class === 'state' ? failure.message : undefined);
   }
 
   private end(id: number, ending: Ending): void {
     const open = this.open.get(id);
     this.open.delete(id);
-    open?.resolve({ result: resultOf(ending, open.progress, open.failure), deadItems: open.deadItems });
+    open?.resolve({
+      result: resultOf(ending, open.progress, open.failure),
+      deadItems: open.deadItems,
+      outputs: open.outputs,
+    });
   }
 
   private track(work: Promise<void>): void {

@@ -36,7 +36,9 @@ export async function prepareLaunch(attempt: CommandAttempt, inherited: Record<s
     }),
   ]);
   const declared = [...Object.entries(fromFile), ...fromEnv];
-  for (const [variable, value] of declared) {
+  const { lent = {}, withheld = [] } = attempt;
+  secrets.push(...withheld);
+  for (const [variable, value] of [...declared, ...Object.entries(lent)]) {
     if (namesASecret(variable, value)) secrets.push(value);
     secrets.push(...urlPasswords(value));
   }
@@ -50,7 +52,8 @@ export async function prepareLaunch(attempt: CommandAttempt, inherited: Record<s
   const env: Record<string, string> = {
     ...inherited,
     ...(user && { HOME: user.home }),
-    ...Object.fromEntries(declared),
+    ...Object.fromEntries(declared.filter(([, value]) => !withheld.some((secret) => value.includes(secret)))),
+    ...lent,
     MIDWATCH_RUN_ID: attempt.runId,
     MIDWATCH_ATTEMPT: String(attempt.attempt),
     MIDWATCH_PROMPT_VERSION: attempt.promptVersion,

@@ -1,5 +1,5 @@
 // What the executor and its helper process say to each other.
-import type { DeadItem, FailureClass, Heartbeat, Progress } from '#libs/contracts';
+import type { DeadItem, FailureClass, Heartbeat, Progress, StagedOutput } from '#libs/contracts';
 import type { OutputChunk } from './attempt';
 
 /** The helper looks at deadlines, output and reports this often. It sets no long timer, so none can overflow. */
@@ -47,8 +47,9 @@ export interface Reported {
   progress: Progress;
   heartbeat: Heartbeat | null;
   failure: Failure | null;
-  /** Only those since the last update. */
+  /** Of these two, only those since the last update. */
   deadItems: DeadItem[];
+  outputs: StagedOutput[];
 }
 
 /** How the process ended, whatever it reported. */

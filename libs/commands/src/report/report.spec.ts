@@ -101,8 +101,20 @@ it('fails on an error whose line is not JSON', () => {
   expect(read('{"error": {"class": "state", "symptom": "a "quoted" word"}}').failure.class).toBe('state');
 });
 
-it('fails on an output', () => {
-  expect(read({ output: { target: 'work_item' } }).failure.message).toContain('no output targets');
+it('takes outputs whole, with a number as a key and a target in any case', () => {
+  const { outputs, failure } = read({ output: { target: 'Work_Item', title: 'a\0', key: 17 } });
+  expect([outputs, failure]).toEqual([[{ target: 'work_item', title: 'a\uFFFD', body: '', key: '17' }], null]);
+});
+
+it.each([
+  ['text', 'must be an object'],
+  [{ title: 'a' }, 'no `target`'],
+  [{ target: 'insight', title: ' ' }, 'no `title`'],
+  [{ target: 'insight', title: 'a', body: {} }, '`body` must be text'],
+  [{ target: 'insight', title: 'a', key: [] }, '`key` must be text'],
+  [{ target: 'insight', title: 'a', body: 'b'.repeat(100_001) }, 'over 100000 characters'],
+])('fails on an output that cannot be staged (%#)', (output, cause) => {
+  expect(read({ output })).toMatchObject({ outputs: [], failure: { message: expect.stringContaining(cause) } });
 });
 
 it('masks text before it cuts it', () => {

@@ -1,16 +1,18 @@
 import { cut, LIMITS, mapStrings, nestsDeeperThan, type DeadItem, type Heartbeat } from '#libs/contracts';
 import type { Failure, Reported } from '../protocol';
 import { Lines, type Line } from './lines';
+import { ReportedOutputs } from './outputs';
 import { classOf, failureOf, isAmount, isCount, isObject, parseObject, scalarText } from './values';
 
 const MAX_NOTES = 20;
 /** Leaves room in the event for the reason and the ids. */
 const MAX_ITEM_BYTES = LIMITS.eventBytes - 64 * 1024;
-const KEYS = 'heartbeat, produced, summary, usage, dead_letter and error';
+const KEYS = 'heartbeat, produced, summary, usage, output, dead_letter and error';
 
 /** Adds up the report lines of one attempt. */
 export class Report {
   private readonly lines = new Lines(LIMITS.reportLineBytes, (line) => this.read(line));
+  private readonly outputs = new ReportedOutputs((text) => this.mask(text));
   private produced = 0;
   private tokens = 0;
   private microDollars = 0;
@@ -47,6 +49,7 @@ export class Report {
       heartbeat,
       failure,
       deadItems,
+      outputs: this.outputs.take(),
     };
   }
 
@@ -86,9 +89,9 @@ export class Report {
     const fault = tooLong ? `is over the limit of ${LIMITS.reportLineBytes} bytes` : 'is not one JSON object';
     this.note(`Report line ${number} ${fault}, and was passed over.`);
     // A job that tried to report an error, or to hand over work, must not pass for a success.
-    const key = /^\{\s*["']?(error|dead_letter)["']?\s*:/.exec(text)?.[1];
+    const key = /^\{\s*["']?(error|dead_letter|output)["']?\s*:/.exec(text)?.[1];
     const named = key === 'error' ? /class["']?\s*:\s*["']?(\w+)/.exec(text)?.[1] : undefined;
-    if (key === 'error' || (key && tooLong))
+    if (key === 'error' || key === 'output' || (key && tooLong))
       this.fail(`the \`${key}\` on report line ${number} ${fault}`, classOf(named));
   }
 
@@ -116,8 +119,10 @@ export class Report {
         const failure = failureOf(value);
         return this.fail(failure.message, failure.class, failure);
       }
-      case 'output':
-        return this.fail('the job reported an `output`, but this version has no output targets. Remove that line');
+      case 'output': {
+        const fault = this.outputs.add(value);
+        return fault && this.fail(`the job reported an \`output\` that cannot be staged: ${fault}`);
+      }
       default:
         return `the key "${key}" is unknown. The keys are ${KEYS}`;
     }
