@@ -133,6 +133,6 @@ describe('readEnvFile', () => {
 it('lends variables over its own, and leaves out each one that holds a withheld secret', async () => {
   const env_file = file('withheld.env', 'API_KEY=real-key\nHEADER=Bearer real-key\nMODE=nightly\n');
   const show = 'echo "${#API_KEY} ${HEADER-unset} $MODE"';
-  const { text } = await box.run(show, { env_file }, { lent: { API_KEY: 'lent' }, withheld: ['real-key'] });
+  const { text } = await box.run(show, { env_file, attempt: { lent: { API_KEY: 'lent' }, withheld: ['real-key'] } });
   expect(text).toBe('4 unset nightly\n');
 });
