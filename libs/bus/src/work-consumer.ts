@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { AckPolicy, nanos, type Consumer, type JsMsg } from 'nats';
+import { AckPolicy, ErrorCode, NatsError, nanos, type Consumer, type JsMsg } from 'nats';
 import { WORK_STREAM, consumerName, type Placement } from '#libs/contracts';
 import { Wakeup } from '#libs/platform';
 import { ifThere, type Broker, type Link } from './broker';
@@ -8,7 +8,7 @@ import { RUNS_PER_MESSAGE, workSubject } from './queues';
 /** A message is acknowledged as soon as its run is claimed, so this only covers the claim. */
 const ACK_WAIT_MS = 5000;
 const PULL_MS = 10_000;
-const OVERDUE_MS = 2000;
+const ANSWER_MS = 2000;
 const NO_STREAM_MS = 200;
 
 /** When it is full, it lets this much time pass, so that one pull refills several places. */
@@ -61,13 +61,7 @@ export class WorkConsumer {
         const messages = await consumer.fetch({ max_messages, expires: PULL_MS });
         endPull = () => messages.stop();
         if (over()) end();
-        // The client can wait for ever on a pull that the broker dropped.
-        const overdue = setTimeout(endPull, PULL_MS + OVERDUE_MS);
-        try {
-          for await (const message of messages) this.work(message, link, stopping);
-        } finally {
-          clearTimeout(overdue);
-        }
+        for await (const message of messages) this.work(message, link, stopping);
         // A consumer that has gone does not always say so.
         if (messages.getReceived() === 0 && !over()) await consumer.info();
       }
@@ -77,7 +71,8 @@ export class WorkConsumer {
     return 0;
   }
 
-  private async join({ manager, jetstream }: Link): Promise<Consumer | undefined> {
+  private async join(link: Link): Promise<Consumer | undefined> {
+    const { manager, jetstream } = link;
     const name = `${consumerName('executor')}-${this.placement.pool}-${this.placement.lane}`;
     const config = {
       durable_name: name,
@@ -86,9 +81,11 @@ export class WorkConsumer {
       ack_wait: nanos(ACK_WAIT_MS),
       max_ack_pending: 20_000,
     };
-    const existing = await ifThere(jetstream.consumers.get(WORK_STREAM, name));
-    if (existing) return existing;
-    return (await ifThere(manager.consumers.add(WORK_STREAM, config))) && jetstream.consumers.get(WORK_STREAM, name);
+    const found = await ifThere(manager.consumers.info(WORK_STREAM, name));
+    if (!found && !(await ifThere(manager.consumers.add(WORK_STREAM, config)))) return undefined;
+    if (await answers(link, name)) return jetstream.consumers.get(WORK_STREAM, name);
+    await ifThere(manager.consumers.delete(WORK_STREAM, name));
+    return undefined;
   }
 
   private work(message: JsMsg, { connection }: Link, stopping: AbortSignal): void {
@@ -111,5 +108,20 @@ export class WorkConsumer {
     };
     this.busy += runIds.length;
     for (const runId of runIds) void this.take(runId, taker).then(free);
+  }
+}
+
+/**
+ * A consumer that nats-server 2.9 added while it was still making the stream counts messages as delivered and never
+ * sends one. It sends no refusal either, so a pull that is malformed shows it, and takes no message from a sound one.
+ */
+async function answers({ connection }: Link, name: string): Promise<boolean> {
+  const malformed = JSON.stringify({ batch: 1, expires: nanos(1), idle_heartbeat: nanos(1000) });
+  try {
+    await connection.request(`$JS.API.CONSUMER.MSG.NEXT.${WORK_STREAM}.${name}`, malformed, { timeout: ANSWER_MS });
+    return true;
+  } catch (error) {
+    if (error instanceof NatsError && error.code === (ErrorCode.Timeout as string)) return false;
+    throw error;
   }
 }
