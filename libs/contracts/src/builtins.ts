@@ -1,8 +1,170 @@
-export type Builtin = 'noop' | 'http' | 'sync' | 'dedupe' | 'rollup' | 'recurring_charges';
+import type { PageQuery } from './api';
+import type { OfRun } from './events';
+import type { KeptTarget } from './outputs';
+
+export const BUILTINS = ['noop', 'http', 'sync', 'dedupe', 'rollup', 'recurring_charges'] as const;
+export type Builtin = (typeof BUILTINS)[number];
 
 /** A runbook's `with`. */
 export type BuiltinSettings = Record<string, unknown>;
 
-export interface CollectionEvents {
-  'collection.synced': { collection: string };
+/** One record: a row of a CSV file, or an object of a JSON list. */
+export type Item = Record<string, unknown>;
+
+export interface HttpSettings {
+  url: string;
+  method?: string;
+  headers?: Record<string, string>;
+  body?: string;
+  json?: unknown;
+  /** Default: any 2xx. */
+  expect_status?: number[];
+  timeout: number;
 }
+
+/** Where the items are in a file or an answer. */
+export interface Layout {
+  format?: 'json' | 'jsonl' | 'csv';
+  /** The dotted path of the list in a JSON document. */
+  items?: string;
+  delimiter?: string;
+  encoding?: string;
+}
+
+export interface SyncPaging {
+  type: 'cursor' | 'page' | 'offset' | 'link';
+  /** The query parameter that takes the position. Default: the type's name. */
+  param?: string;
+  /** The dotted path of the next cursor, or of the next URL, in an answer. */
+  next?: string;
+  /** The dotted path of a flag that is false on the last page. */
+  has_more?: string;
+  /** The dotted path of the number of items that the source has. */
+  total?: string;
+  first_page?: number;
+}
+
+export interface SyncSettings extends Layout {
+  collection: string;
+  key: string[];
+  /** Exactly one of `url` and `file` is set. */
+  url?: string;
+  file?: string;
+  headers?: Record<string, string>;
+  paging?: SyncPaging;
+  /** The next run goes on from the last page, where it would otherwise start over. */
+  incremental?: boolean;
+  timeout: number;
+}
+
+/** At most one of `collection`, `outputs` and `file` is set. With none, the items are the run's input. */
+export interface Source extends Layout {
+  collection?: string;
+  outputs?: KeptTarget;
+  file?: string;
+}
+
+export type Decimal = 'point' | 'comma';
+export type DateOrder = 'dmy' | 'mdy';
+
+export interface DedupeSettings {
+  from?: Source;
+  fields: string[];
+  id?: string;
+  threshold: number;
+}
+
+export interface RollupSettings {
+  from?: Source;
+  group_by: string[];
+  weights: Record<string, number>;
+  aggregate: 'sum' | 'mean';
+  weight_by?: string;
+  top?: number;
+  decimal?: Decimal;
+}
+
+export interface RecurringChargesSettings {
+  from?: Source;
+  vendor?: string;
+  date?: string;
+  amount?: string;
+  currency?: string;
+  charges?: 'positive' | 'negative';
+  date_order?: DateOrder;
+  decimal?: Decimal;
+}
+
+export interface KeyedItem {
+  key: string;
+  item: Item;
+}
+
+export interface CollectionEvents {
+  /** A page, or a part of a large one, with the cursor that follows it. */
+  'collection.synced': OfRun & {
+    attempt: number;
+    collection: string;
+    /** Only those that are new or changed. */
+    items: KeyedItem[];
+    /** How many of them are new. */
+    added: number;
+    /** A hash of the settings that the cursor belongs to. */
+    source: string;
+    /** Where the runner goes on. Null: at the start. */
+    cursor: string | null;
+  };
+}
+
+export interface Collection {
+  collection: string;
+  items: number;
+  /** The runner that last wrote to it. */
+  runner: string;
+  updated_at: string;
+}
+
+export interface CollectionItem extends KeyedItem {
+  /** The run that last changed it. */
+  run_id: string;
+  updated_at: string;
+}
+
+export interface CollectionPage {
+  items: Collection[];
+  next_cursor: string | null;
+}
+
+export interface CollectionItemPage {
+  items: CollectionItem[];
+  next_cursor: string | null;
+}
+
+export interface CollectionItemQuery extends PageQuery {
+  /** Only the item with this key. */
+  key?: string;
+}
+
+const MIB = 1024 * 1024;
+
+export const BUILTIN_LIMITS = {
+  requestBodyChars: 100_000,
+  headers: 50,
+  fields: 50,
+  /** Of the answer that `http` prints. */
+  shownChars: 4000,
+  /** Of a file, a page of an API, or all that is read from a collection. */
+  sourceBytes: 128 * MIB,
+  sourceItems: 1_000_000,
+  columns: 1000,
+  pages: 100_000,
+  itemBytes: 256 * 1024,
+  keyChars: 500,
+  cursorChars: 4000,
+  /** Of an item's text that `dedupe` compares. */
+  comparedChars: 10_000,
+  /** How many built-ins of one executor parse or compute at once. */
+  heavyAtOnce: 2,
+  /** How many syncs of one executor hold a page at once. */
+  syncsAtOnce: 16,
+} as const;

@@ -1,0 +1,52 @@
+import { BUILTIN_LIMITS, type HttpSettings } from '#libs/contracts';
+import { url } from '../keys/addresses';
+import { atMostOne } from '../keys/choice';
+import { filledList } from '../keys/collections';
+import type { Kind } from '../keys/kind';
+import { count, duration, oneOf, Satisfies, verbatim } from '../keys/scalars';
+import { Key, nested } from '../keys/section';
+import { headers } from './keys';
+
+const METHODS = ['get', 'head', 'post', 'put', 'patch', 'delete'];
+const method: Kind = { ...oneOf(METHODS), schema: { enum: METHODS.flatMap((word) => [word, word.toUpperCase()]) } };
+
+const json: Kind = {
+  schema: {},
+  read: (value) => value,
+  rules: [
+    Satisfies<unknown>(
+      (value) => JSON.stringify(value).length <= BUILTIN_LIMITS.requestBodyChars,
+      `It is longer than ${BUILTIN_LIMITS.requestBodyChars} characters.`,
+      'Shorten it.',
+    ),
+  ],
+};
+
+class HttpKeys implements HttpSettings {
+  @Key(url(), 'What to call.', 'Add one, such as "url: https://example.org/refresh".')
+  url!: string;
+
+  @Key(method, 'Default: POST with a body, else GET.')
+  method?: string;
+
+  @Key(headers, 'Request headers.')
+  headers?: Record<string, string>;
+
+  @Key(verbatim(BUILTIN_LIMITS.requestBodyChars), 'Text to send.')
+  body?: string;
+
+  @Key(json, 'A value to send as JSON.')
+  json?: unknown;
+
+  @Key(filledList(50, count(200, 599), 'Name a status, such as 200.'), 'The statuses that pass. Default: any 2xx.')
+  expect_status?: number[];
+
+  @Key(duration(1), 'How long the call may take.')
+  timeout = 30;
+}
+
+export const http: Kind = nested(HttpKeys, (keys, place, body) => {
+  atMostOne(['body', 'json'], body, place);
+  if ((keys.method === 'get' || keys.method === 'head') && (keys.body !== undefined || keys.json !== undefined))
+    place.at('method').refuse('This method sends no body.', 'Use POST, PUT or PATCH, or remove the body.');
+});

@@ -1,0 +1,33 @@
+import type { DateOrder, Decimal, RecurringChargesSettings, Source } from '#libs/contracts';
+import type { Kind } from '../keys/kind';
+import { oneOf } from '../keys/scalars';
+import { Key, nested } from '../keys/section';
+import { decimal, field, FROM, source } from './keys';
+
+class RecurringChargesKeys implements RecurringChargesSettings {
+  @Key(source, FROM)
+  from?: Source;
+
+  @Key(field, 'The field that says who was paid. Default: one with a usual name, such as vendor or payee.')
+  vendor?: string;
+
+  @Key(field, 'The field with the day of a charge. Default: one with a usual name, such as date.')
+  date?: string;
+
+  @Key(field, 'The field with its amount. Default: one with a usual name, such as amount or total.')
+  amount?: string;
+
+  @Key(field, "The field with its currency. Default: currency, else the amount's own sign or code.")
+  currency?: string;
+
+  @Key(oneOf(['positive', 'negative']), 'The sign of a charge. Default: that of most amounts.')
+  charges?: RecurringChargesSettings['charges'];
+
+  @Key(oneOf(['dmy', 'mdy']), 'Whether the day or the month comes first, for dates that do not show it.')
+  date_order?: DateOrder;
+
+  @Key(decimal, 'The decimal mark, for amounts that do not show it.')
+  decimal?: Decimal;
+}
+
+export const recurringCharges: Kind = nested(RecurringChargesKeys);

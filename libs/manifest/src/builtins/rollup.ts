@@ -1,0 +1,34 @@
+import { BUILTIN_LIMITS, OUTPUT_LIMITS, type Decimal, type RollupSettings, type Source } from '#libs/contracts';
+import { mapOf } from '../keys/collections';
+import type { Kind } from '../keys/kind';
+import { count, oneOf } from '../keys/scalars';
+import { Key, nested } from '../keys/section';
+import { decimal, field, fields, FROM, number, sized, source } from './keys';
+
+class RollupKeys implements RollupSettings {
+  @Key(source, FROM)
+  from?: Source;
+
+  @Key(fields, 'The fields whose values make a group.', 'Name one, such as "group_by: team".')
+  group_by!: string[];
+
+  @Key(
+    sized(mapOf(field, number(-1e9, 1e9), 'impact: 2'), BUILTIN_LIMITS.fields),
+    "An item's score is the sum of these fields, each times its weight. Default: every item scores 1.",
+  )
+  weights: Record<string, number> = {};
+
+  @Key(oneOf(['sum', 'mean']), "How a group's score follows from those of its items.")
+  aggregate: RollupSettings['aggregate'] = 'sum';
+
+  @Key(field, 'A field that says how much each item counts. Default: each counts once.')
+  weight_by?: string;
+
+  @Key(count(1, OUTPUT_LIMITS.perAttempt), 'Only this many of the highest groups are reported.')
+  top?: number;
+
+  @Key(decimal, 'The decimal mark, for numbers that do not show it.')
+  decimal?: Decimal;
+}
+
+export const rollup: Kind = nested(RollupKeys);
