@@ -12,3 +12,4 @@ export { startNats, startPostgres, type TestNats, type TestPostgres } from './se
 export { connectNats, sql, streamMessages, withSession } from './stores';
 export { tempFolder } from './temp-folder';
 export { startUp, type TestUp, type UpOptions } from './up';
+export * from './providers';
