@@ -1,4 +1,4 @@
-import type { ByPerson, OfRun } from './events';
+import type { ByPerson } from './events';
 
 export type Provider = 'anthropic' | 'openai';
 
@@ -40,6 +40,29 @@ export interface Guardrails {
 
 export const DEFAULT_GUARDRAILS: Guardrails = { max_tokens: 128_000, max_iterations: 10 };
 
+export const DEFAULT_MODEL = 'anthropic/claude-sonnet-5-6';
+
+/** What one attempt of a skill may take in and keep. */
+export const AGENT_LIMITS = {
+  /** The trigger, input and parent, as JSON. */
+  contextChars: 1_000_000,
+  outputTokensPerCall: 16_000,
+  replyChars: 4_000_000,
+  toolCallsPerReply: 200,
+  /** Of a tool's result, as the model sees it. */
+  resultChars: 40_000,
+  httpBytes: 1024 * 1024,
+  redirects: 5,
+  sqlRows: 500,
+  sqlBytes: 8 * 1024 * 1024,
+  mcpBytes: 10 * 1024 * 1024,
+  mcpTools: 500,
+  scriptArguments: 100,
+  stepChars: 120_000,
+  transcriptSteps: 10_000,
+  transcriptChars: 8_000_000,
+} as const;
+
 export interface SkillFile {
   /** Inside the skill's folder, with `/` between its parts. */
   path: string;
@@ -60,6 +83,52 @@ export interface Skill {
 
 export interface SkillEvents {
   'skill.published': ByPerson & Skill;
-  /** One entry of a run's transcript. */
-  'run.stepped': OfRun & { attempt: number; step: number };
+}
+
+/** One entry of a transcript. */
+export interface Step {
+  /** `repair` is a prompt after an unusable reply, and `note` is Midwatch's own: a retry, a fallback, a failure. */
+  kind: 'system' | 'user' | 'assistant' | 'tool_call' | 'tool_result' | 'repair' | 'note';
+  /** Of a `tool_call`: its arguments, as the model wrote them. */
+  text: string;
+  model?: string;
+  input_tokens?: number;
+  output_tokens?: number;
+  /** In the provider's own words. */
+  stop_reason?: string;
+  tool?: string;
+  /** Pairs a `tool_call` with its `tool_result`. */
+  call_id?: string;
+  is_error?: boolean;
+}
+
+export interface TranscriptStep extends Step {
+  attempt: number;
+  /** Counts from 1 in each attempt. */
+  step: number;
+  at: string;
+}
+
+export interface TranscriptQuery {
+  /**
+   * @asType integer
+   * @minimum 1
+   * @maximum 1000
+   * @default 100
+   */
+  limit?: number;
+  /**
+   * The `cursor` or `next_cursor` of the previous reply. Default: the start.
+   * @pattern ^[0-9]{1,9}-[0-9]{1,9}$
+   */
+  cursor?: string;
+}
+
+/** A stretch of a run's transcript, oldest first. To follow a run, ask again with `cursor` until it has `ended`. */
+export interface Transcript {
+  items: TranscriptStep[];
+  /** Null unless more is stored already. */
+  next_cursor: string | null;
+  cursor: string;
+  ended: boolean;
 }
