@@ -8,8 +8,12 @@ export interface DeadLetterEvents {
         item: unknown;
         /** The attempt that reported it ended in a state error. */
         from_state_error?: true;
-        /** The letter that the run was draining. It counts against that letter, and opens no new one. */
+        /** The letter that this item has already. It counts against that letter, and opens no new one. */
         drains?: string;
+        /** For a new item that a drain reported: how many drains lie between it and an ordinary run. */
+        generation?: number;
+        /** What its id derives from, beside the item. Default: `run_id`. */
+        family?: string;
       })
     | { kind: 'message'; service: string; position: number }
     | { kind: 'notice'; notice_id: string; channel: string | null; body: NoticeBody }
@@ -31,7 +35,15 @@ export interface DeadLetterEvents {
   /** The alerter queues the notice again under `notice_id`. Its `notice.settled` decides the drain. */
   'dead_letter.renotified': { dead_letter_id: string; notice_id: string; channel: string | null; body: NoticeBody };
   /** The queue is over its depth or its age. It is repeated after each drain that leaves it so. */
-  'dead_letters.alarmed': { depth: number; symptom: string; after_drain: boolean };
+  'dead_letters.alarmed': {
+    depth: number;
+    symptom: string;
+    after_drain: boolean;
+    /** The runner or monitor whose owner is paged. Default: the installation's. */
+    via?: string;
+    /** Every open letter is of a runner with `time_bounded: false`. */
+    unhurried?: true;
+  };
   'dead_letters.cleared': { depth: number };
 }
 
