@@ -3,6 +3,7 @@
 import type { RunnerDefinition } from './definitions';
 import type { CloudEvent, Role } from './events';
 import type { Incident, NoticeBody, RunbookEntry } from './incidents';
+import type { SkillFile } from './skills';
 import type { EndStatus, FailureClass, Heartbeat, Precondition, Progress, RunStatus, Trigger } from './runs';
 
 /** RFC 9457 problem details. */
@@ -163,8 +164,13 @@ export interface ApplyDocument {
    * @maxLength 4096
    */
   file?: string;
-  /** A runbook or the settings, with the keys of the YAML file. */
+  /** A runbook, a monitor or the settings, with the keys of the YAML file. */
   body: Record<string, unknown>;
+  /**
+   * The files of the folder that its `skill` names. Of several runbooks that name one folder, one brings them.
+   * @maxItems 1000
+   */
+  skill_files?: SkillFile[];
 }
 
 export interface ApplyRequest {
@@ -173,17 +179,17 @@ export interface ApplyRequest {
   /** Shows the changes and saves nothing. */
   dry_run?: boolean;
   /**
-   * Absolute paths of files or folders. A runner that came from under one, and is not among the documents, is removed.
+   * Absolute paths of files or folders. A runner or monitor that came from under one, and is not among the documents, is removed.
    * @maxItems 5000
    */
   prune?: string[];
 }
 
 export interface Change {
-  kind: 'runner' | 'settings';
+  kind: 'runner' | 'monitor' | 'skill' | 'settings';
   name: string;
   action: 'created' | 'updated' | 'unchanged' | 'removed';
-  /** The runner's revision after the change. */
+  /** Its revision after the change; for a skill, its version. */
   revision: number | null;
   /** The lines of its YAML that changed, each starting with `+`, `-` or a space. */
   diff: string;

@@ -1,14 +1,24 @@
 import { dirname, isAbsolute, resolve } from 'node:path';
-import { type Fault, LIMITS, nestsDeeperThan, type RunnerDefinition, type Settings } from '#libs/contracts';
+import {
+  type Fault,
+  LIMITS,
+  type MonitorDefinition,
+  nestsDeeperThan,
+  type RunnerDefinition,
+  type Settings,
+} from '#libs/contracts';
 import { checkRunbook } from './check-runbook';
 import { isMap } from './keys/kind';
-import { NOT_SUPPORTED } from './keys/nearest';
 import { keyMeant, type Section } from './keys/section';
+import { checkMonitor, MonitorKeys } from './monitors/monitor';
 import { Place } from './place';
 import { NAME_KEYS, RunbookKeys } from './runbook';
 import { checkSettings, SettingsKeys } from './settings';
 
-type Sound = { kind: 'runner'; definition: RunnerDefinition } | { kind: 'settings'; settings: Settings };
+type Sound =
+  | { kind: 'runner'; definition: RunnerDefinition }
+  | { kind: 'monitor'; definition: MonitorDefinition }
+  | { kind: 'settings'; settings: Settings };
 export type Checked = Sound | { kind: 'faulty'; faults: Fault[] };
 
 export const TOO_DEEP = [`The document nests deeper than ${LIMITS.nesting} levels.`, 'Flatten it.'] as const;
@@ -17,12 +27,12 @@ export const TOO_LARGE = [
   'Move a long script into a file of its own, and many variables into an env_file.',
 ] as const;
 
-/** Checks a runbook or the settings, and gives its normal form. It reads no file, so its faults have no line. */
+/** Checks a runbook, a monitor or the settings, and gives its normal form. It reads no file, so its faults have no line. */
 export function checkDocument(body: unknown, file: string | undefined): Checked {
   const place = new Place(file ?? null, folderOf(body, file));
   const checked = checkBody(body, place);
   // Defaults and absolute paths make it longer, and the normal form must be a valid document too.
-  if (checked && isTooLarge(checked.kind === 'runner' ? checked.definition : checked.settings))
+  if (checked && isTooLarge(checked.kind === 'settings' ? checked.settings : checked.definition))
     place.refuse(...TOO_LARGE);
   return checked && place.faults.length === 0 ? checked : { kind: 'faulty', faults: place.faults };
 }
@@ -42,14 +52,18 @@ function checkBody(body: unknown, place: Place): Sound | undefined {
     place.refuse(...TOO_LARGE);
   } else if (NAME_KEYS.some((key) => key in body)) {
     return { kind: 'runner', definition: checkRunbook(body, place) };
-  } else if ('monitor' in body) {
-    place.at('monitor').refuse(`Monitors are ${NOT_SUPPORTED}.`, 'Remove this document.');
+  } else if ('monitor' in body || seemsAMonitor(body)) {
+    return { kind: 'monitor', definition: checkMonitor(body, place) };
   } else if (keysKnownTo(RunbookKeys, body) > keysKnownTo(SettingsKeys, body)) {
     return { kind: 'runner', definition: checkRunbook(body, place) };
   } else {
     return { kind: 'settings', settings: checkSettings(body, place) };
   }
   return undefined;
+}
+
+function seemsAMonitor(body: object): boolean {
+  return keysKnownTo(MonitorKeys, body) > Math.max(keysKnownTo(RunbookKeys, body), keysKnownTo(SettingsKeys, body));
 }
 
 function isPlainText(text: string): boolean {

@@ -1,4 +1,11 @@
-import { type ApplyDocument, type Fault, LIMITS, type RunnerDefinition, type Settings } from '#libs/contracts';
+import {
+  type ApplyDocument,
+  type Fault,
+  LIMITS,
+  type MonitorDefinition,
+  type RunnerDefinition,
+  type Settings,
+} from '#libs/contracts';
 import { checkDocument, isTooLarge } from './check-document';
 import { inOrder } from './keys/section';
 import { fieldAt } from './place';
@@ -6,6 +13,7 @@ import { SettingsKeys } from './settings';
 
 export interface CheckedDocuments {
   runners: { definition: RunnerDefinition; file: string | null }[];
+  monitors: { definition: MonitorDefinition; file: string | null }[];
   settings: Settings | undefined;
   faults: Fault[];
 }
@@ -17,6 +25,8 @@ export interface Source {
   lineOf?(field: string): number;
 }
 
+const RENAME_ONE = 'Rename or remove one of the two. A name is unique among runners and monitors.';
+
 /** Checks each document, then the rules between them. Several settings documents merge into one. */
 export function checkDocuments(documents: ApplyDocument[]): CheckedDocuments {
   return checkSources(documents.map(({ file, body }) => ({ file, body })));
@@ -25,9 +35,10 @@ export function checkDocuments(documents: ApplyDocument[]): CheckedDocuments {
 export function checkSources(sources: Source[]): CheckedDocuments {
   if (sources.length > LIMITS.documentsPerApply) {
     const fault = faultOfAll(`There are more than ${LIMITS.documentsPerApply} documents.`, 'Apply them in parts.');
-    return { runners: [], settings: undefined, faults: [fault] };
+    return { runners: [], monitors: [], settings: undefined, faults: [fault] };
   }
   const runners: CheckedDocuments['runners'] = [];
+  const monitors: CheckedDocuments['monitors'] = [];
   const settings: Settings[] = [];
   const faults: Fault[] = [];
   const firstGiven = new Map<string, string>();
@@ -50,8 +61,13 @@ export function checkSources(sources: Source[]): CheckedDocuments {
     } else if (checked.kind === 'runner') {
       const { definition } = checked;
       const field = 'agent' in (source.body as object) ? 'agent' : 'runner';
-      if (claim(`The name "${definition.runner}"`, source, field, 'Rename or remove one of the two runners.')) {
+      if (claim(`The name "${definition.runner}"`, source, field, RENAME_ONE)) {
         runners.push({ definition, file: source.file ?? null });
+      }
+    } else if (checked.kind === 'monitor') {
+      const { definition } = checked;
+      if (claim(`The name "${definition.monitor}"`, source, 'monitor', RENAME_ONE)) {
+        monitors.push({ definition, file: source.file ?? null });
       }
     } else {
       const { channels = {}, rotations = {}, ...rest } = checked.settings;
@@ -71,7 +87,7 @@ export function checkSources(sources: Source[]): CheckedDocuments {
       faultOfAll(`Together, the settings exceed ${LIMITS.documentBytes / 1024} KiB.`, 'Remove some channels.'),
     );
   }
-  return { runners, settings: merged, faults };
+  return { runners, monitors, settings: merged, faults };
 }
 
 function merge(parts: Settings[]): Settings {

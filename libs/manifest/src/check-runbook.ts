@@ -1,5 +1,6 @@
-import type { Counter, RunnerDefinition } from '#libs/contracts';
+import { type Counter, DEFAULT_GUARDRAILS, type RunnerDefinition } from '#libs/contracts';
 import { parseSchedule, ScheduleError } from '#libs/runs';
+import { checkBuiltinSettings } from './builtins';
 import { checkWork, hasCommand } from './check-work';
 import { inOrder, mentions, readSection } from './keys/section';
 import type { Place } from './place';
@@ -23,7 +24,9 @@ export function checkRunbook(written: Body, place: Place): RunnerDefinition {
     runner,
     ...(hasCommand(keys) && { shell: DEFAULT_SHELL, cwd: place.folder }),
     ...(keys.external && { grace: DEFAULT_GRACE }),
+    ...(keys.skill !== undefined && { guardrails: DEFAULT_GUARDRAILS }),
     ...keys,
+    ...(keys.builtin !== undefined && { with: checkBuiltinSettings(keys.builtin, keys.with, place.at('with')) }),
   });
   // A value that was refused is missing here, and would look like a second fault.
   if (place.faults.length === 0) checkMentions(definition, place);
@@ -41,10 +44,13 @@ function checkName(body: Body, place: Place): void {
 /** What one key says of another must be there. */
 function checkMentions(definition: RunnerDefinition, place: Place): void {
   const { runner, credentials = [], depends_on = [], health = {}, reconcile, state_store } = definition;
+  const { outputs = [], tools = {} } = definition;
   const { readiness = [], productivity } = health;
   const readinessPlace = place.at('health').at('readiness');
-  checkUnique(credentials, place.at('credentials'));
-  checkUnique(readiness, readinessPlace);
+  checkUnique(credentials, 'name', place.at('credentials'));
+  checkUnique(readiness, 'name', readinessPlace);
+  checkUnique(outputs, 'target', place.at('outputs'));
+  checkUnique(tools.http ?? [], 'host', place.at('tools').at('http'));
 
   for (const [index, { credential }] of readiness.entries()) {
     if (credential === undefined) continue;
@@ -65,14 +71,19 @@ function checkMentions(definition: RunnerDefinition, place: Place): void {
     }
   }
 
+  if (tools.sql && (tools.sql.database ?? state_store) === undefined) {
+    const fix = 'Add "database" beside "tables", or "state_store" to the runbook.';
+    place.at('tools').at('sql').refuse('The tool has no database.', fix);
+  }
+
   if (depends_on.includes(runner))
     place.at('depends_on').refuse('A runner cannot depend on itself.', 'Remove its own name.');
 }
 
-function checkUnique(items: { name: string }[], place: Place): void {
-  for (const [index, { name }] of items.entries()) {
-    if (items.findIndex((item) => item.name === name) < index) {
-      place.at(index).at('name').refuse('An earlier item has this name.', 'Rename or remove one of the two.');
+function checkUnique<Key extends string>(items: Record<Key, string>[], key: Key, place: Place): void {
+  for (const [index, item] of items.entries()) {
+    if (items.findIndex((other) => other[key] === item[key]) < index) {
+      place.at(index).at(key).refuse(`An earlier item has this ${key}.`, 'Change or remove one of the two.');
     }
   }
 }

@@ -1,4 +1,4 @@
-// Which keys go with a command, a built-in and an external job.
+// Which keys go with a command, a skill, a built-in and an external job.
 import { mentions } from './keys/section';
 import type { Place } from './place';
 import { RunbookKeys, WORK_KEYS } from './runbook';
@@ -9,7 +9,11 @@ const SHELL_KEYS = ['shell', 'cwd', 'user', 'path'] as const;
 const VARIABLE_KEYS = ['env', 'env_file'] as const;
 const CHECK_KEYS = ['health', 'reconcile', 'state_store', 'credentials', 'input', 'kill_switch'] as const;
 const EXTERNAL_KEYS = ['period', 'grace', 'post_only'] as const;
+const SKILL_KEYS = ['model', 'fallback_model', 'tools', 'guardrails'] as const;
 const STARTING_KEYS = [
+  'on',
+  'outputs',
+  'autonomy',
   'retries',
   'input',
   'budget',
@@ -20,10 +24,10 @@ const STARTING_KEYS = [
   'start_within',
 ] as const;
 
-/** Whether it has a command of any sort: to do the work, to fetch the input or to count. */
-export function hasCommand({ entrypoint, input, health, reconcile }: Partial<RunbookKeys>): boolean {
+/** Whether it has a command of any sort: to do the work, to fetch the input, to count, or as a skill's tool. */
+export function hasCommand({ entrypoint, skill, input, health, reconcile }: Partial<RunbookKeys>): boolean {
   const parts = [input, health?.productivity, reconcile?.source, reconcile?.destination];
-  return entrypoint !== undefined || parts.some((part) => part?.command !== undefined);
+  return (entrypoint ?? skill) !== undefined || parts.some((part) => part?.command !== undefined);
 }
 
 export function checkWork(keys: RunbookKeys, body: Body, place: Place): void {
@@ -33,11 +37,26 @@ export function checkWork(keys: RunbookKeys, body: Body, place: Place): void {
   } else if (work !== undefined) {
     if (work === 'external') checkExternal(keys, body, place);
     else refuseAll(EXTERNAL_KEYS, keys, place, 'Only an external job has this key.');
+    checkModelKeys(work, keys, body, place);
     checkCommandKeys(keys, body, place);
-  } else if (![...WORK_KEYS, 'skill'].some((key) => mentions(RunbookKeys, body, key))) {
+  } else if (!WORK_KEYS.some((key) => mentions(RunbookKeys, body, key))) {
     place
       .at('entrypoint')
-      .refuse('The runbook has nothing to run.', 'Add "entrypoint: COMMAND", "builtin: noop" or "external: true".');
+      .refuse(
+        'The runbook has nothing to run.',
+        'Add "entrypoint: COMMAND", "skill: ./folder", "builtin: noop" or "external: true".',
+      );
+  }
+}
+
+function checkModelKeys(work: (typeof WORK_KEYS)[number], keys: RunbookKeys, body: Body, place: Place): void {
+  if (work !== 'skill') refuseAll(SKILL_KEYS, keys, place, 'Only a skill has this key.');
+  if (work !== 'builtin') refuseAll(['with'], keys, place, 'Only a built-in has settings under "with".');
+  if (work !== 'entrypoint') {
+    refuseAll(['meter'], keys, place, work === 'skill' ? 'A skill is always metered.' : 'Only a command is metered.');
+  }
+  if (work !== 'skill' && body.meter === undefined && keys.base_url !== undefined) {
+    place.at('base_url').refuse('Only a skill or a metered command calls a model.', 'Add "meter", or remove it.');
   }
 }
 
@@ -58,14 +77,15 @@ function checkExternal(keys: RunbookKeys, body: Body, place: Place): void {
 }
 
 function checkCommandKeys(keys: RunbookKeys, body: Body, place: Place): void {
-  if (body.entrypoint !== undefined || hasCommand(keys)) {
-    if (place.folder === undefined && body.cwd === undefined) {
+  if (body.entrypoint !== undefined || body.skill !== undefined || hasCommand(keys)) {
+    const needsFolder = body.entrypoint !== undefined || hasCommand({ ...keys, skill: undefined });
+    if (needsFolder && place.folder === undefined && body.cwd === undefined) {
       place.at('cwd').refuse('A command that comes from no file needs a working folder.', 'Give an absolute "cwd".');
     }
     return;
   }
   refuseAll(SHELL_KEYS, keys, place, 'This key is for a command, and this runner has none.');
-  if (!CHECK_KEYS.some((key) => body[key] !== undefined && body[key] !== null)) {
+  if (![...CHECK_KEYS, 'with', 'outputs'].some((key) => body[key] !== undefined && body[key] !== null)) {
     refuseAll(VARIABLE_KEYS, keys, place, 'This runner has no command and no check that could use variables.');
   }
 }

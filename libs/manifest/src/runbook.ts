@@ -1,27 +1,40 @@
 import { Matches, NotContains } from 'class-validator';
-import type {
-  Alerts,
-  Builtin,
-  CatchUp,
-  Credential,
-  HealthRules,
-  InputSource,
-  Overlap,
-  Reconcile,
-  RunnerDefinition,
+import {
+  type Alerts,
+  type Autonomy,
+  type Builtin,
+  BUILTINS,
+  type BuiltinSettings,
+  type CatchUp,
+  type Chain,
+  type Credential,
+  type EventTrigger,
+  type Guardrails,
+  type HealthRules,
+  type InputSource,
+  type OutputTarget,
+  type Overlap,
+  type Provider,
+  type Reconcile,
+  type RunnerDefinition,
+  type Tools,
 } from '#libs/contracts';
 import { CHANNEL_NAME_CHARS } from './channels';
 import { health, reconcile } from './health';
-import { flagUrl, postgresUrl } from './keys/addresses';
-import { listOf, listOfAtMost, mapOf } from './keys/collections';
+import { flagUrl, postgresUrl, url } from './keys/addresses';
+import { anyValue, listOf, listOfAtMost, mapOf } from './keys/collections';
 import { says, withRules } from './keys/kind';
 import { count, duration, flag, line, name, oneOf, path, text, tidied, timezone, verbatim } from './keys/scalars';
 import { Key, nested } from './keys/section';
 import { variableName } from './keys/variables';
+import { meter, model } from './models';
+import { outputs } from './outputs';
 import { budget, COMMAND_CHARS, credential, idempotencyKey, input } from './preconditions';
+import { guardrails, skill, tools } from './skill-keys';
+import { chain, triggers } from './triggers';
 
 export const NAME_KEYS = ['runner', 'agent'] as const;
-export const WORK_KEYS = ['entrypoint', 'builtin', 'external'] as const;
+export const WORK_KEYS = ['entrypoint', 'skill', 'builtin', 'external'] as const;
 export const DEFAULT_SHELL = 'bash -o pipefail';
 
 const schedule = tidied(verbatim(1000), (value) => value.trim().replace(/\s+/g, ' '));
@@ -56,11 +69,8 @@ class AlertKeys implements Alerts {
   stopped_after: number = 3;
 }
 
-/** The keys of a runbook. To add one, declare it here and in `RunnerDefinition`, and take it off `unsupported`. */
+/** The keys of a runbook. To add one, declare it here and in `RunnerDefinition`. */
 export class RunbookKeys {
-  static readonly unsupported: readonly string[] =
-    'autonomy base_url chain fallback_model guardrails meter model on outputs public skill tools with'.split(' ');
-
   static readonly mistaken: ReadonlyMap<string, string> = new Map([
     ['name', 'runner'],
     ['command', 'entrypoint'],
@@ -72,6 +82,9 @@ export class RunbookKeys {
     ['environment', 'env'],
     ['workdir', 'cwd'],
     ['description', 'title'],
+    ['triggers', 'on'],
+    // A tool that reads YAML 1.1 takes `on` for a boolean, and writes it back so.
+    ['true', 'on'],
   ]);
 
   @Key(name(), "The runner's name. Capitals are folded.")
@@ -86,14 +99,56 @@ export class RunbookKeys {
   @Key(line(CHANNEL_NAME_CHARS), 'Who answers for it. A rotation or channel of this name gets its pages.')
   owner?: string;
 
-  @Key(line(63), 'A category, such as analyst.')
+  @Key(line(63), 'A category, such as analyst. The settings may give it a model.')
   role?: string;
 
   @Key(text(COMMAND_CHARS), 'The command, which `shell` runs.')
   entrypoint?: string;
 
-  @Key(oneOf(['noop'], ['http', 'sync', 'dedupe', 'rollup', 'recurring_charges']), 'A built-in to run instead.')
+  @Key(skill, 'A folder with a SKILL.md, which `apply` publishes; or a published one, as name@version.')
+  skill?: string;
+
+  @Key(oneOf(BUILTINS), 'A built-in to run instead.')
   builtin?: Builtin;
+
+  @Key(anyValue({ type: ['object', 'null'] }), "The built-in's settings.")
+  with?: BuiltinSettings;
+
+  @Key(model, "A skill's model, as anthropic/… or openai/…. Default: its role's, else Claude Sonnet.")
+  model?: string;
+
+  @Key(model, 'The model that a skill turns to when the first keeps failing.')
+  fallback_model?: string;
+
+  @Key(url(), 'A compatible server that stands for the provider, for a skill or a metered command.')
+  base_url?: string;
+
+  @Key(tools, 'What a skill may use, beside its own files.')
+  tools?: Tools;
+
+  @Key(guardrails, "The limits of a skill's loop.")
+  guardrails?: Guardrails;
+
+  @Key(meter, "The providers whose calls from the command are counted, and held to the runner's budget.")
+  meter?: Provider[];
+
+  @Key(outputs, 'The targets for which a run may stage outputs.')
+  outputs?: OutputTarget[];
+
+  @Key(
+    oneOf(['automatic', 'semi_auto', 'manual']),
+    'Outputs are applied at once, or held for review; manual also lets only a person start it. Default: semi_auto.',
+  )
+  autonomy?: Autonomy;
+
+  @Key(triggers, 'The events that start it.')
+  on?: EventTrigger[];
+
+  @Key(chain, 'The runners that follow it.')
+  chain?: Chain;
+
+  @Key(flag(), 'It is shown on the status page. Default: false.')
+  public?: boolean;
 
   @Key(schedule, 'A cron, an alias such as "@daily", or "@every 90s". Without one, it runs only when triggered.')
   schedule?: string;
@@ -140,7 +195,10 @@ export class RunbookKeys {
   @Key(listOf(searchFolder), 'Folders to put before PATH.')
   path?: string[];
 
-  @Key(line(200), "The version that each run records. Default: the command's git commit, else the revision.")
+  @Key(
+    line(200),
+    "The version that each run records. Default: a skill's hash; a command's git commit, else the revision.",
+  )
   prompt_version?: string;
 
   @Key(text(1000), 'The first command for whoever is paged. It may use {run_id}.')
@@ -173,7 +231,7 @@ export class RunbookKeys {
   @Key(flag(), 'Its dead letters are drained by running it, with the item as the input. Default: false.')
   drain?: boolean;
 
-  @Key(listOfAtMost(100, name()), 'Runners that it needs. While one of them has paged, this one only logs.')
+  @Key(listOfAtMost(100, name()), 'Runners or monitors that it needs. While one of them has paged, this one only logs.')
   depends_on?: string[];
 
   @Key(health, 'Checks of liveness, readiness and productivity, from outside the job.')

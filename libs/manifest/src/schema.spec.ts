@@ -40,6 +40,10 @@ it.each([
 });
 
 it('has no key that the manual lacks', () => {
-  const keys = Object.keys({ ...schema.then.properties, ...schema.else.properties });
+  const keys = Object.keys({
+    ...schema.then.properties,
+    ...schema.else.then.properties,
+    ...schema.else.else.properties,
+  });
   expect(keys.filter((key) => !manual.includes(`\`${key}\``))).toEqual([]);
 });

@@ -1,22 +1,36 @@
+import { BUILTIN_KEYS } from './builtins';
 import type { JsonSchema } from './keys/kind';
 import { schemaOf } from './keys/section';
+import { CHECK_KEYS, MonitorKeys } from './monitors/monitor';
 import { NAME_KEYS, RunbookKeys, WORK_KEYS } from './runbook';
 import { SettingsKeys } from './settings';
 
 const eachRequired = (keys: readonly string[]): JsonSchema[] => keys.map((key) => ({ required: [key] }));
 const IS_EXTERNAL: JsonSchema = { required: ['external'], properties: { external: { const: true } } };
+const BUILTIN_SETTINGS: JsonSchema[] = Object.entries(BUILTIN_KEYS).map(([builtin, { schema }]) => ({
+  if: { required: ['builtin'], properties: { builtin: { const: builtin } } },
+  then: { properties: { with: schema } },
+}));
 
 /** A JSON Schema of one YAML document, for editors. It checks shapes; crons, zones, URLs and most rules between keys need `checkDocument`. */
 export function runbookSchema(): JsonSchema {
   return {
     $schema: 'http://json-schema.org/draft-07/schema#',
-    title: 'A Midwatch runbook, or the settings',
+    title: 'A Midwatch runbook, monitor or the settings',
     type: 'object',
     if: { anyOf: eachRequired([...NAME_KEYS, ...WORK_KEYS]) },
     then: {
       ...schemaOf(RunbookKeys),
-      allOf: [{ oneOf: eachRequired(NAME_KEYS) }, { oneOf: [...eachRequired(['entrypoint', 'builtin']), IS_EXTERNAL] }],
+      allOf: [
+        { oneOf: eachRequired(NAME_KEYS) },
+        { oneOf: [...eachRequired(['entrypoint', 'skill', 'builtin']), IS_EXTERNAL] },
+        ...BUILTIN_SETTINGS,
+      ],
     },
-    else: schemaOf(SettingsKeys),
+    else: {
+      if: { anyOf: eachRequired(['monitor', ...CHECK_KEYS]) },
+      then: { ...schemaOf(MonitorKeys), oneOf: eachRequired(CHECK_KEYS) },
+      else: schemaOf(SettingsKeys),
+    },
   };
 }

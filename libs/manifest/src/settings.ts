@@ -4,6 +4,7 @@ import {
   DEFAULT_DEAD_LETTER_RULES,
   type Hours,
   type MaintenanceWindow,
+  type Price,
   type Rotation,
   type Settings,
 } from '#libs/contracts';
@@ -12,6 +13,7 @@ import { baseUrl, email, urlOrEmpty } from './keys/addresses';
 import { listOfAtMost, mapOf } from './keys/collections';
 import { count, dollars, duration } from './keys/scalars';
 import { Key, optional, readSection } from './keys/section';
+import { prices, roles } from './models';
 import { maintenanceWindow, quietHours, rotation } from './on-call';
 import type { Place } from './place';
 
@@ -36,7 +38,7 @@ class DeadLetterKeys implements DeadLetterRules {
 
 /** The keys of the settings. To add one, declare it here and in `Settings`, and take it off `unsupported`. */
 export class SettingsKeys implements Settings {
-  static readonly unsupported: readonly string[] = ['prices', 'retention', 'roles'];
+  static readonly unsupported: readonly string[] = ['retention'];
 
   @Key(email(), 'Gets the pages that no channel takes.')
   owner_email?: string;
@@ -64,6 +66,12 @@ export class SettingsKeys implements Settings {
 
   @Key(mapOf(channelName, rotation, 'on-call: { members: [ana, ben], start: … }'), 'Who is paged in turn, by name.')
   rotations?: Record<string, Rotation>;
+
+  @Key(roles, 'The default model of the skills of each role.')
+  roles?: Settings['roles'];
+
+  @Key(prices, 'Dollars for a million tokens, by provider/model. They override the known prices.')
+  prices?: Record<string, Price>;
 }
 
 /** Checks each key, then the rules between keys. The result counts only if `place` gained no fault. */

@@ -1,8 +1,18 @@
-import { mapStrings, type Channel, type RunnerDefinition, type Settings } from '#libs/contracts';
-import { namesASecret, referencesIn, replaceUrlPasswords } from './references';
+import {
+  mapStrings,
+  type Channel,
+  type MonitorDefinition,
+  type OutputTarget,
+  type RunnerDefinition,
+  type Settings,
+} from '#libs/contracts';
+import { isSecretHeader, namesASecret, referencesIn, replaceUrlPasswords, replaceUrlSecrets } from './references';
 
 /** Every other key of a channel is a secret, so a new kind of channel cannot leak one by omission. */
 const PLAIN_CHANNEL_KEYS = ['type', 'to', 'chat_id'];
+
+/** The services whose URLs are their own passwords. */
+const WEBHOOK = /^https:\/\/(hooks\.slack\.com|discord(app)?\.com\/api\/webhooks|api\.telegram\.org\/bot)/i;
 
 /** Takes the literal secrets out of definitions, and leaves references in their place. */
 export class SecretMover {
@@ -12,13 +22,18 @@ export class SecretMover {
   constructor(private readonly nameFor: (value: string) => string) {}
 
   fromRunner(definition: RunnerDefinition): RunnerDefinition {
-    const env =
-      definition.env &&
-      mapValues(definition.env, (value, name) => (namesASecret(name, value) ? this.move(value) : value));
     const { entrypoint, first, ...rest } = definition;
+    const { env, outputs, tools, with: settings, base_url } = rest;
+    const moved = {
+      ...(env && { env: this.fromVariables(env) }),
+      ...(outputs && { outputs: outputs.map((output) => this.fromOutput(output)) }),
+      ...(tools && { tools: this.fromRequests(tools) }),
+      ...(settings && { with: this.fromRequests(settings) }),
+      ...(base_url !== undefined && { base_url: this.fromRequests(base_url) }),
+    };
     return {
       ...definition,
-      ...this.fromUrls(env ? { ...rest, env } : rest),
+      ...this.fromUrls({ ...rest, ...moved }),
       ...(entrypoint !== undefined && { entrypoint: this.fromScript(entrypoint) }),
       ...(first !== undefined && { first: this.fromScript(first) }),
     };
@@ -26,11 +41,64 @@ export class SecretMover {
 
   fromSettings(settings: Settings): Settings {
     const channels = settings.channels && mapValues(settings.channels, (channel) => this.fromChannel(channel));
-    return this.fromUrls(channels ? { ...settings, channels } : settings);
+    const roles = settings.roles && this.fromRequests(settings.roles);
+    return this.fromUrls({ ...settings, ...(channels && { channels }), ...(roles && { roles }) });
   }
 
   fromUrls<T>(value: T): T {
     return mapStrings(value, (text) => replaceUrlPasswords(text, (password) => this.move(password)));
+  }
+
+  /** Of a monitor, only `first` may hold one: the checks are refused if they do. */
+  fromMonitor(definition: MonitorDefinition): MonitorDefinition {
+    return definition.first === undefined ? definition : { ...definition, first: this.fromScript(definition.first) };
+  }
+
+  private fromVariables(env: Record<string, string>): Record<string, string> {
+    return mapValues(env, (value, name) => (namesASecret(name, value) ? this.move(value) : value));
+  }
+
+  /** Whoever has the URL of a webhook can post to it. That of a Fibery workspace opens nothing. */
+  private fromOutput(output: OutputTarget): OutputTarget {
+    const { target, url, secret, token } = output;
+    return {
+      ...output,
+      ...(url !== undefined && target !== 'fibery_task' && { url: this.move(url) }),
+      ...(secret !== undefined && { secret: this.move(secret) }),
+      ...(token !== undefined && { token: this.move(token) }),
+    };
+  }
+
+  /** Walks settings that describe requests and programs, and goes by the key that each value is under. */
+  private fromRequests<T>(value: T, key: string = '', parent: string = ''): T {
+    if (typeof value === 'string') return this.fromRequestText(value, key, parent) as T;
+    if (typeof value !== 'object' || value === null) return value;
+    if (!Array.isArray(value)) {
+      return mapValues(value as Record<string, unknown>, (inner, name) => this.fromRequests(inner, name, key)) as T;
+    }
+    return value.map((item: unknown, index) =>
+      key === 'command' && typeof item === 'string'
+        ? this.fromArgument(item, String(value[index - 1]))
+        : this.fromRequests(item, key, parent),
+    ) as T;
+  }
+
+  private fromRequestText(text: string, key: string, parent: string): string {
+    if (parent === 'headers') {
+      const [, scheme = '', rest = text] = /^((?:bearer|basic|token) +)(.*)$/i.exec(text) ?? [];
+      return scheme !== '' || isSecretHeader(key) ? scheme + this.move(rest) : text;
+    }
+    if (['env', 'query', 'body', 'json'].includes(parent) && namesASecret(key, text)) return this.move(text);
+    if (!/^https?:\/\//i.test(text)) return text;
+    return WEBHOOK.test(text) ? this.move(text) : replaceUrlSecrets(text, (secret) => this.move(secret));
+  }
+
+  /** Both `--api-key=VALUE` and `--api-key VALUE`. */
+  private fromArgument(argument: string, before: string): string {
+    const [, start = '', value = argument] = /^(--?[\w-]+=)(.*)$/s.exec(argument) ?? [];
+    const option = start === '' && !argument.startsWith('-') ? before : start.slice(0, -1);
+    const isSecret = /^--?[\w-]+$/.test(option) && namesASecret(option.replaceAll('-', '_'), value);
+    return start + (isSecret ? this.move(value) : this.fromRequests(value));
   }
 
   private fromChannel(channel: Channel): Channel {

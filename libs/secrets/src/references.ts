@@ -46,6 +46,23 @@ export function replaceUrlPasswords(text: string, replace: (password: string) =>
   return text.replace(URL_PASSWORD, (_, start: string, password: string) => start + replace(password));
 }
 
+/** The same, and the value of each query parameter whose name says that it is a secret. */
+export function replaceUrlSecrets(url: string, replace: (secret: string) => string): string {
+  return replaceUrlPasswords(url, replace).replace(
+    /([?&])([\w.-]{1,64})=([^&#\s]+)/g,
+    (pair, start: string, name: string, value: string) =>
+      namesASecret(name.replace(/[.-]/g, '_'), value) || /^(sig|signature|auth)$/i.test(name)
+        ? `${start}${name}=${replace(value)}`
+        : pair,
+  );
+}
+
+export function isSecretHeader(name: string): boolean {
+  return /auth(?!or(?!iz))|cookie|token|secret|passw|signature|(api|access|private|subscription)[_-]?key|^(x-)?key$/i.test(
+    name,
+  );
+}
+
 /** Whether a variable's name says that its value is a secret, as `API_TOKEN` and `clientSecret` do. */
 export function namesASecret(variable: string, value: string): boolean {
   const words = variable.replace(/([a-z])([A-Z])/g, '$1_$2').toUpperCase();

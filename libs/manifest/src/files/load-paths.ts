@@ -13,6 +13,7 @@ export interface Loaded {
   documents: ApplyDocument[];
   /** The names of the runners that have no fault. */
   runners: string[];
+  monitors: string[];
   hasSettings: boolean;
   faults: Fault[];
   /** Other programs' YAML files. */
@@ -40,6 +41,7 @@ export async function loadPaths(paths: string[]): Promise<Loaded> {
   return {
     documents: sources.flatMap(({ file, body }) => (isMap(body) ? [{ file, body }] : [])),
     runners: checked.runners.map(({ definition }) => definition.runner),
+    monitors: checked.monitors.map(({ definition }) => definition.monitor),
     hasSettings: checked.settings !== undefined,
     faults: [...faults, ...checked.faults].sort(byPosition),
     passedOver,

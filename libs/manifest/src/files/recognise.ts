@@ -9,6 +9,8 @@ import { SettingsKeys } from '../settings';
 const NAMES = ['runner', 'agent', 'monitor'];
 const WORK = ['entrypoint', 'builtin'];
 const OURS_ALONE = ['max_runtime_seconds', 'retry_lost', 'time_bounded', 'owner_email', 'external_check_url'];
+/** `rules` is no slip for `roles`. */
+const NEAR_COMMON_WORDS = ['roles', 'prices'];
 const OUR_FILE = /(^|[/.])(midwatch|runbook)\.ya?ml$/i;
 const KEY_LINE = /^(?<indent>[ \t]*)\{? ?["']?(?<key>[\w-]+)["']?[ \t]*[:=][ \t]*(?<value>.*)(?<list>\n\s*-\s)?/gm;
 
@@ -59,7 +61,8 @@ function isNamedWork(body: unknown): boolean {
 
 function isTelling(key: string, value: unknown): boolean {
   if (meant(key, [...WORK, 'schedule'])) return isName(value);
-  if (meant(key, keysOf(SettingsKeys)) || SettingsKeys.unsupported.includes(key)) return !Array.isArray(value);
+  const setting = SettingsKeys.unsupported.includes(key) ? key : meant(key, keysOf(SettingsKeys));
+  if (setting) return !Array.isArray(value) && (setting === key || !NEAR_COMMON_WORDS.includes(setting));
   if (!meant(key, NAMES)) return false;
   // Runbooks are sometimes nested by mistake, under `runner:` or `runners:`.
   const inner = typeof value === 'object' && value !== null ? [value, ...(Object.values(value) as unknown[])] : [];

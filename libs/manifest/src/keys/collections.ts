@@ -1,6 +1,7 @@
 // A list or a map with nothing under it, as when its lines are commented out, counts as absent.
 import { ArrayMaxSize, ArrayNotEmpty } from 'class-validator';
-import { checkerOf, isMap, type Kind, says, withRules } from './kind';
+import { checkerOf, isMap, type JsonSchema, type Kind, says, withRules } from './kind';
+import { Satisfies } from './scalars';
 
 /** A list. One item may stand alone. */
 export function listOf(item: Kind): Kind {
@@ -46,4 +47,25 @@ export function mapOf(name: Kind, item: Kind, example: string): Kind {
       return Object.fromEntries(entries);
     },
   };
+}
+
+export function atMostEntries(most: number, map: Kind): Kind {
+  const fits = (entries: object): boolean => Object.keys(entries).length <= most;
+  return withRules(map, Satisfies(fits, `It has more than ${most} entries.`, 'Remove some.'));
+}
+
+/** A list of words, in which a repeat says nothing new. */
+export function withoutRepeats(list: Kind): Kind {
+  return {
+    ...list,
+    read(written, place) {
+      const items = list.read(written, place);
+      return Array.isArray(items) ? [...new Set(items)] : items;
+    },
+  };
+}
+
+/** Any JSON, for a key whose shape is judged elsewhere or is the user's own. */
+export function anyValue(schema: JsonSchema = {}): Kind {
+  return { schema, rules: [], read: (value) => value };
 }

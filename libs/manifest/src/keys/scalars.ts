@@ -1,9 +1,8 @@
 import { isAbsolute, resolve } from 'node:path';
-import { IsBoolean, IsIn, IsNotEmpty, IsNotIn, IsString, Matches, MaxLength, ValidateBy } from 'class-validator';
+import { IsBoolean, IsIn, IsNotEmpty, IsString, Matches, MaxLength, ValidateBy } from 'class-validator';
 import { NAME } from '#libs/contracts';
 import { isTimezone, parseDuration } from '#libs/runs';
 import { type Kind, says, withRules } from './kind';
-import { NOT_SUPPORTED } from './nearest';
 
 const MAX_DURATION_DAYS = 366;
 const FLAGS = new Map([
@@ -82,14 +81,10 @@ export function name(): Kind {
   return { ...kind, schema: { ...kind.schema, maxLength: 63, pattern: '^[A-Za-z0-9_-]+$' } };
 }
 
-/** One of some words. `unsupported` are words of the format that this version lacks. */
-export function oneOf(choices: readonly string[], unsupported: readonly string[] = []): Kind {
+/** One of some words. */
+export function oneOf(choices: readonly string[]): Kind {
   const fix = `Use ${choices.length > 1 ? 'one of ' : ''}${choices.join(', ')}.`;
-  const kind = withRules(
-    foldedWord(),
-    IsNotIn(unsupported, says(`"$value" is ${NOT_SUPPORTED}.`, fix)),
-    IsIn(choices, says('It is not one of the choices.', fix)),
-  );
+  const kind = withRules(foldedWord(), IsIn(choices, says('It is not one of the choices.', fix)));
   return { ...kind, schema: { enum: choices } };
 }
 
@@ -115,12 +110,17 @@ export function count(minimum: number, maximum: number): Kind {
   };
 }
 
+function secondsIn(text: string): number | undefined {
+  const [, milliseconds] = /^\s*(\d{1,12}) ?ms\s*$/.exec(text) ?? [];
+  return milliseconds === undefined ? parseDuration(text) : Number(milliseconds) / 1000;
+}
+
 /** A duration, as seconds. */
-export function duration(minimum: number): Kind {
-  const maximum = MAX_DURATION_DAYS * 86_400;
+export function duration(minimum: number, maximum: number = MAX_DURATION_DAYS * 86_400): Kind {
+  const longest = maximum % 86_400 === 0 ? `${maximum / 86_400}d` : `${maximum}s`;
   return {
     schema: { type: ['number', 'string'], minimum, maximum, pattern: '^[0-9][0-9. dhmsDHS]*$' },
-    read: (value) => (typeof value === 'string' ? (parseDuration(value) ?? value) : value),
+    read: (value) => (typeof value === 'string' ? (secondsIn(value) ?? value) : value),
     rules: [
       Satisfies<number>(
         Number.isFinite,
@@ -130,7 +130,7 @@ export function duration(minimum: number): Kind {
       Satisfies<number>(
         (seconds) => seconds >= minimum && seconds <= maximum,
         'It is out of range.',
-        `Use a duration from ${minimum}s to ${MAX_DURATION_DAYS}d.`,
+        `Use a duration from ${minimum}s to ${longest}.`,
       ),
     ],
   };

@@ -133,3 +133,12 @@ export function optional<Shape extends object>(section: Section<Shape>, between?
     read: (value, place) => (value === null || value === undefined ? undefined : kind.read(value, place)),
   };
 }
+
+/** A section that may be written as one value, which `expand` turns into its keys. */
+export function orBare(kind: Kind, expand: (value: string) => Record<string, unknown>): Kind {
+  return {
+    ...kind,
+    schema: { anyOf: [kind.schema, { type: 'string' }] },
+    read: (value, place) => kind.read(typeof value === 'string' ? expand(value.trim()) : value, place),
+  };
+}
