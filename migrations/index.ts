@@ -7,6 +7,8 @@ import { Monitors1798200000005 } from './1798200000005-monitors';
 import { Skills1798200000006 } from './1798200000006-skills';
 import { Uptime1798200000007 } from './1798200000007-uptime';
 
+import { Transcripts1798200000020 } from './1798200000020-transcripts';
+
 export const MIGRATIONS = [
   EventLog1798200000000,
   BesideTheLog1798200000001,
@@ -16,4 +18,5 @@ export const MIGRATIONS = [
   Monitors1798200000005,
   Skills1798200000006,
   Uptime1798200000007,
+  Transcripts1798200000020,
 ];

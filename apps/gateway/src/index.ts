@@ -31,6 +31,7 @@ import { GateController } from './runs/gate.controller';
 import { RunsController } from './runs/runs.controller';
 import { TriggerController } from './runs/trigger.controller';
 import { SecretsController } from './access/secrets.controller';
+import { TranscriptsController } from './transcripts/transcripts.controller';
 import { Tokens } from './access/tokens';
 import { TokensController } from './access/tokens.controller';
 
@@ -39,6 +40,7 @@ import { TokensController } from './access/tokens.controller';
     TriggerController,
     RunsController,
     GateController,
+    TranscriptsController,
     RunnersController,
     ApplyController,
     SettingsController,
