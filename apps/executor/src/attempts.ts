@@ -13,11 +13,11 @@ import {
 } from '#libs/contracts';
 import { EventLog } from '#libs/event-log';
 import { Installation } from '#libs/host';
+import { endWithOutputs } from '#libs/outputs';
 import { randomHex } from '#libs/platform';
 import {
   allowanceOf,
   budgetsOf,
-  endAttempt,
   firstUnmet,
   isOpen,
   looksOutside,
@@ -29,7 +29,7 @@ import {
   type StartAttempt,
 } from '#libs/runs';
 import { noop } from './builtins/noop';
-import type { Claim } from './claim';
+import type { Claim, Ending } from './claim';
 import { LeasedAttempts } from './leased-attempts';
 import { Lookout } from './lookout';
 import { persist } from './persist';
@@ -83,12 +83,13 @@ export class Attempts {
     while (claim) {
       const { runId: run_id, run, definition } = claim;
       // A no-op is over before its lease could matter.
-      const { result, deadItems } = definition.builtin === 'noop' ? noop() : await this.leased.run(claim);
+      const { result, deadItems, outputs }: Ending =
+        definition.builtin === 'noop' ? noop() : await this.leased.run(claim);
       const offer =
         run.next !== undefined && taker.hasRoom() ? await this.offerFor(run.next, 'waiting', taker) : undefined;
       claim = await this.commit(
-        endAttempt,
-        { run_id, attempt: run.attempt, result, deadItems, dry_run: run.dry_run, successor: offer?.start },
+        endWithOutputs,
+        { run_id, attempt: run.attempt, result, deadItems, outputs, dry_run: run.dry_run, successor: offer?.start },
         offer,
       );
     }

@@ -12,7 +12,7 @@ import type { SkillEvents } from './skills';
 import type { TriggerEvents } from './triggers';
 import type { WatcherEvents } from './watchers';
 import type { RunnerDefinition, Settings } from './definitions';
-import type { AttemptResult, Lane, Trigger, Unmet } from './runs';
+import type { AttemptResult, Lane, Rating, Trigger, Unmet } from './runs';
 
 export type Role = 'read' | 'trigger' | 'operate' | 'admin';
 
@@ -41,6 +41,8 @@ interface Admission extends OfRun, Flags {
   /** For a request with an Idempotency-Key: a hash of its input, which a repeat must match. */
   request_hash?: string;
   by?: string;
+  /** How many levels it is below the run that began its line of chains and events. Absent: it is that root. */
+  depth?: number;
 }
 
 interface Flags {
@@ -48,6 +50,8 @@ interface Flags {
   dry_run?: true;
   /** The dead letter that it drains. */
   dead_letter_id?: string;
+  /** The position of the event that started it. */
+  event_position?: number;
 }
 
 interface Settlement {
@@ -139,7 +143,10 @@ export interface EventData
     };
   'attempt.outlived': OfRun & AttemptResult & { attempt: number };
 
-  'run.refused': OfRun & Unmet & Flags & { revision: number; trigger: Trigger; slot: string | null };
+  'run.rated': OfRun & ByPerson & { rating: Rating | null };
+
+  /** A run that is refused for its trigger or its depth has no `run.queued` before this. */
+  'run.refused': Admission & Unmet;
   'runner.killed': ByPerson & { runner: string; source: KillSource; reason: string };
   'runner.kill_lifted': ByPerson & { runner: string; source: KillSource };
   /** Only once neither the command nor the flag holds it. */

@@ -1,9 +1,24 @@
-import type { OfRun } from './events';
+import type { Page, PageQuery } from './api';
+import type { ByPerson, OfRun } from './events';
 
 export type Autonomy = 'automatic' | 'semi_auto' | 'manual';
 export type KeptTarget = 'insight' | 'work_item' | 'content_opportunity' | 'content_asset';
 export type Target = KeptTarget | 'slack' | 'webhook' | 'fibery_task';
-export type OutputStatus = 'held' | 'applied' | 'rejected' | 'discarded';
+
+/**
+ * `applying` is accepted and not yet written: it is being sent, or its runner is frozen. A `failed` write is certainly
+ * not done, and an `uncertain` one may be. Both wait for a person.
+ */
+export type OutputStatus = 'held' | 'applying' | 'applied' | 'rejected' | 'discarded' | 'failed' | 'uncertain';
+
+/** Where a kept output stands once it is applied. It starts as `open`. */
+export type ItemStatus = 'open' | 'in_progress' | 'done' | 'dismissed';
+
+export const KEPT_TARGETS: readonly KeptTarget[] = ['insight', 'work_item', 'content_opportunity', 'content_asset'];
+
+export function isKept(target: Target): target is KeptTarget {
+  return (KEPT_TARGETS as readonly Target[]).includes(target);
+}
 
 /** One entry of a runbook's `outputs`. */
 export interface OutputTarget {
@@ -28,19 +43,116 @@ export interface StagedOutput {
   key?: string;
 }
 
-export interface Output {
+/** An output without its body. */
+export interface OutputSummary {
   output_id: string;
+  /** Null, like `runner`, for a work item that was posted to the API. */
   run_id: string | null;
   runner: string | null;
   target: Target;
   title: string;
-  body: string;
   key: string;
   status: OutputStatus;
+  /** Why it was discarded, is waiting, or was not written. */
+  reason: string | null;
+  /** The name of the token that approved, rejected or posted it. */
+  decided_by: string | null;
+  /** Null unless it is an applied output of a kept target. */
+  item_status: ItemStatus | null;
+  staged_at: string;
+  applied_at: string | null;
 }
 
+export interface Output extends OutputSummary {
+  body: string;
+}
+
+export type OutputPage = Page<Output>;
+
+export interface OutputsQuery extends PageQuery {
+  status?: OutputStatus;
+  target?: Target;
+  item_status?: ItemStatus;
+  /** @maxLength 63 */
+  runner?: string;
+  /** @maxLength 100 */
+  run_id?: string;
+}
+
+/** How many outputs wait for a person. */
+export interface ReviewCounts {
+  held: number;
+  failed: number;
+  uncertain: number;
+}
+
+export interface ReviewRequest {
+  /**
+   * @minItems 1
+   * @maxItems 1000
+   */
+  output_ids: string[];
+}
+
+export type ReviewedOutputs = OutputSummary[];
+
+export interface ItemStatusRequest {
+  item_status: ItemStatus;
+}
+
+export interface WorkItemRequest {
+  /**
+   * @maxLength 500
+   * @pattern \S
+   */
+  title: string;
+  /** @maxLength 100000 */
+  body?: string;
+  /**
+   * A repeat with the same key makes nothing, and gets the first item.
+   * @minLength 1
+   * @maxLength 200
+   */
+  key?: string;
+}
+
+interface OfOutput extends OfRun {
+  output_id: string;
+  target: Target;
+}
+
+/** `by` is set for a work item that was posted to the API. */
+type Created = Pick<Output, 'output_id' | 'run_id' | 'runner' | 'target' | 'title' | 'body' | 'key'> &
+  Partial<ByPerson>;
+
 export interface OutputEvents {
-  'output.staged': OfRun & StagedOutput & { output_id: string };
+  'output.staged': OfOutput &
+    Pick<Output, 'title' | 'body' | 'key'> & {
+      status: 'held' | 'applying' | 'discarded';
+      reason?: string;
+      /** Its place among its attempt's outputs, from 0. */
+      index: number;
+      revision: number;
+      pool: string;
+    };
+  /** Once for a run whose outputs wait for a person. It has the first few titles. */
+  'outputs.held': OfRun & { count: number; titles: string[] };
+  'output.approved': OfOutput & ByPerson;
+  'output.rejected': OfOutput & ByPerson;
+  /** Its runner is frozen. */
+  'output.paused': OfOutput;
+  'output.resumed': OfOutput;
+  /** The intent to send it. With no outcome by `deadline`, the outcome is uncertain. */
+  'output.attempted': OfOutput & { attempt: number; deadline: string };
+  'output.deferred': OfOutput & { reason: string; until: string };
+  'output.sent': OfOutput;
+  'output.failed': OfOutput & { title: string; status: 'failed' | 'uncertain'; reason: string };
+  'output.retried': OfOutput & ByPerson;
+  'output.updated': ByPerson & Pick<Output, 'output_id' | 'run_id' | 'runner' | 'target'> & { item_status: ItemStatus };
+  'insight.created': Created;
+  'work_item.created': Created;
+  'content_opportunity.created': Created;
+  'content_asset.created': Created;
 }
 
 export const OUTPUT_LIMITS = {
@@ -49,4 +161,6 @@ export const OUTPUT_LIMITS = {
   titleChars: 500,
   bodyChars: 100_000,
   keyChars: 200,
+  /** Of one outside write, before it waits for a person. */
+  tries: 8,
 } as const;

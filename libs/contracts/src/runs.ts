@@ -33,6 +33,15 @@ export interface AttemptResult extends Progress {
   credential?: string;
   /** Of a skill: the tools that it called. */
   tools_used?: string[];
+  /** How many outputs it staged, if any. */
+  staged?: number;
+}
+
+export type Rating = 'up' | 'down';
+
+export interface RatingRequest {
+  /** Null takes a rating back. */
+  rating: Rating | null;
 }
 
 export interface Heartbeat {

@@ -1,4 +1,13 @@
-import type { Attempt, AttemptResult, FailureClass, LoggedEvent, Precondition, Run } from '#libs/contracts';
+import type {
+  Attempt,
+  AttemptResult,
+  FailureClass,
+  LoggedEvent,
+  OutputSummary,
+  Precondition,
+  Run,
+} from '#libs/contracts';
+import { evolveSummary, isOutputFact } from '#libs/outputs';
 
 const REFUSAL_CLASSES: Partial<Record<Precondition, FailureClass>> = {
   credential: 'tool',
@@ -98,6 +107,7 @@ function afterAttempt(run: Run, result: AttemptResult, ended_at: string): Run {
     tokens: run.tokens + result.tokens,
     cost_usd: Math.round((run.cost_usd + result.cost_usd) * 1e6) / 1e6,
     summary: result.summary ?? run.summary,
+    tools_used: [...new Set([...run.tools_used, ...(result.tools_used ?? [])])],
     attempts: run.attempts.map((attempt) =>
       attempt.status === 'running' ? { ...attempt, status, ended_at, exit_code, error } : attempt,
     ),
@@ -106,5 +116,15 @@ function afterAttempt(run: Run, result: AttemptResult, ended_at: string): Run {
 
 /** A run as the API shows it, from its events in order. */
 export function runFrom(events: LoggedEvent[]): Run | null {
-  return events.reduce(evolve, null);
+  const run = events.reduce(evolve, null);
+  return run && { ...run, outputs: outputsIn(events) };
+}
+
+function outputsIn(events: LoggedEvent[]): OutputSummary[] {
+  const outputs = new Map<string, OutputSummary>();
+  for (const event of events) {
+    const output = isOutputFact(event) && evolveSummary(outputs.get(event.data.output_id) ?? null, event);
+    if (output) outputs.set(output.output_id, output);
+  }
+  return [...outputs.values()];
 }

@@ -15,7 +15,7 @@ export function cancelRun(read: Read, { run_id, by }: { run_id: string; by: stri
 
 /** Ends a run that no executor has, or asks the executor that has it. */
 export function stopRun(run_id: string, run: OpenRun, reason: string): NewEvent[] {
-  const { runner, dead_letter_id, traceparent } = run;
+  const { runner, dead_letter_id, event_position, traceparent } = run;
   if (run.phase === 'running') {
     if (run.cancel !== undefined) return [];
     return [{ type: 'run.cancel_requested', subject: runner, traceparent, data: { run_id, runner, reason } }];
@@ -36,7 +36,7 @@ export function stopRun(run_id: string, run: OpenRun, reason: string): NewEvent[
       type: 'run.cancelled',
       subject: runner,
       traceparent,
-      data: { run_id, runner, reason, dead_letter_id, ...neighbours },
+      data: { run_id, runner, reason, dead_letter_id, event_position, ...neighbours },
     },
   ];
 }

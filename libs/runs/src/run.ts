@@ -13,6 +13,9 @@ interface Lasting {
   /** The attempts that were declared lost, and whose own result has not come. */
   lost?: number[];
   request_hash?: string;
+  /** These two decide what its events may start, whenever they are matched. */
+  depth?: number;
+  dry_run?: true;
 }
 
 export interface OpenRun extends Lasting, Placement {
@@ -29,9 +32,9 @@ export interface OpenRun extends Lasting, Placement {
   next?: string;
   traceparent: string;
   input?: unknown;
-  dry_run?: true;
   force?: true;
   dead_letter_id?: string;
+  event_position?: number;
   /** The idempotency key that its attempt holds. */
   key?: string;
   /** How often it was put off, and how often it was tried again after a failure. */
@@ -84,11 +87,11 @@ function evolve(run: RunState, event: Fact, id: string): RunState {
       return id === event.data.run_id ? admitted(event) : relinked(run, { next: event.data.run_id });
     case 'run.observed':
       return { phase: 'observed', runner: event.subject };
-    case 'run.refused':
     case 'run.deduplicated':
       return ended(run, event.subject, run.lost);
+    case 'run.refused':
     case 'run.skipped':
-      return { phase: 'ended', runner: event.subject, request_hash: event.data.request_hash };
+      return ended(isOpen(run) ? run : event.data, event.subject, run.lost);
     case 'run.cancelled': {
       const { run_id, behind, next } = event.data;
       return id === run_id ? ended(run, event.subject, run.lost) : relinked(run, id === behind ? { next } : { behind });
@@ -104,7 +107,7 @@ function evolve(run: RunState, event: Fact, id: string): RunState {
 
 function admitted({ data, time: since, traceparent }: Fact<'run.queued'>): OpenRun {
   const { runner, revision, trigger, slot, pool, lane, takes_turn, behind } = data;
-  const { input, request_hash, dry_run, force, dead_letter_id } = data;
+  const { input, request_hash, dry_run, force, dead_letter_id, event_position, depth } = data;
   const phase = behind === undefined ? 'ready' : 'waiting';
   return {
     phase,
@@ -124,6 +127,8 @@ function admitted({ data, time: since, traceparent }: Fact<'run.queued'>): OpenR
     dry_run,
     force,
     dead_letter_id,
+    event_position,
+    depth,
   };
 }
 
@@ -172,8 +177,8 @@ function relinked(run: RunState, links: Pick<OpenRun, 'behind' | 'next'>): RunSt
   return isOpen(run) ? changed<OpenRun>(run, links) : run;
 }
 
-function ended({ request_hash }: RunState, runner: string, lost: number[] | undefined): RunState {
-  return { phase: 'ended', runner, lost, request_hash };
+function ended({ request_hash, depth, dry_run }: Lasting, runner: string, lost: number[] | undefined): RunState {
+  return { phase: 'ended', runner, lost, request_hash, depth, dry_run };
 }
 
 function withLost(run: RunState, attempt: number): number[] {

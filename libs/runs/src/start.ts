@@ -134,15 +134,15 @@ function deferred(run_id: string, { runner, traceparent }: OpenRun, until: numbe
 }
 
 function refuse(read: Read, run_id: string, run: OpenRun, unmet: Unmet): NewEvent[] {
-  const { runner, revision, trigger, slot, dry_run, dead_letter_id, traceparent } = run;
-  const data = { run_id, runner, revision, trigger, slot, dry_run, dead_letter_id, ...unmet };
+  const { runner, revision, trigger, slot, dry_run, dead_letter_id, event_position, traceparent } = run;
+  const data = { run_id, runner, revision, trigger, slot, dry_run, dead_letter_id, event_position, ...unmet };
   return endUnstarted(read, run_id, run, { type: 'run.refused', subject: runner, traceparent, data }, unmet.reason);
 }
 
 function deduplicate(read: Read, run_id: string, run: OpenRun, succeeded_in: string): NewEvent[] {
-  const { runner, dead_letter_id, traceparent } = run;
+  const { runner, dead_letter_id, event_position, traceparent } = run;
   const reason = `its idempotency key succeeded in ${succeeded_in}`;
-  const data = { run_id, runner, reason, succeeded_in, dead_letter_id };
+  const data = { run_id, runner, reason, succeeded_in, dead_letter_id, event_position };
   return endUnstarted(read, run_id, run, { type: 'run.deduplicated', subject: runner, traceparent, data }, reason);
 }
 

@@ -1,4 +1,6 @@
 import type { Type } from '@nestjs/common';
+import { OutputsController } from './outputs.controller';
+import { ReviewController } from './review.controller';
 
-export const OUTPUT_CONTROLLERS: Type[] = [];
+export const OUTPUT_CONTROLLERS: Type[] = [OutputsController, ReviewController];
 export const OUTPUT_PROVIDERS: Type[] = [];

@@ -3,11 +3,9 @@ import { LIMITS, Refusal, derivedId, type TriggerRequest, type Triggered } from 
 import { EventLog } from '#libs/event-log';
 import { traceOf, uniqueId } from '#libs/platform';
 import { checkTriggers, triggerRun, type TriggerRun } from '#libs/runs';
-import { SecretStore, secretsOfAll } from '#libs/secrets';
+import { SecretStore } from '#libs/secrets';
 import { By, Route } from '../http/route';
-
-/** A shorter secret would turn up in honest input by chance. */
-const SHORTEST_RECOGNISED_SECRET = 8;
+import { refuseSecrets } from './logged-text';
 
 @Controller()
 export class TriggerController {
@@ -55,15 +53,7 @@ export class TriggerController {
         `An input may have at most ${LIMITS.inputBytes} bytes. Pass a path or a URL instead.`,
       );
     }
-    const text = inputs.join('\n');
-    for (const [name, value] of secretsOfAll(await this.secrets.values())) {
-      if (value.length >= SHORTEST_RECOGNISED_SECRET && text.includes(JSON.stringify(value).slice(1, -1))) {
-        throw new Refusal(
-          'invalid',
-          `The input holds the secret ${name}, and inputs are logged. Hand it to the job through \`env\`.`,
-        );
-      }
-    }
+    await refuseSecrets(this.secrets, 'input', inputs.join('\n'));
   }
 }
 

@@ -1,3 +1,6 @@
 import type { Projection } from '../projection';
+import { outputRows } from './outputs';
 
-export const OUTPUT_PROJECTIONS: Projection<unknown>[] = [];
+export * from './outputs';
+
+export const OUTPUT_PROJECTIONS: Projection<unknown>[] = [outputRows];

@@ -1,4 +1,5 @@
 import { NO_IDS, type LoggedEvent } from '#libs/contracts';
+import { isOutputFact } from '#libs/outputs';
 import type { Projection } from '../projection';
 
 function idsOf(event: LoggedEvent): readonly string[] {
@@ -13,9 +14,12 @@ function idsOf(event: LoggedEvent): readonly string[] {
     case 'run.cancelled':
     case 'runner.completed':
     case 'attempt.outlived':
+    case 'run.rated':
       return [event.data.run_id];
-    default:
+    case 'output.attempted':
       return NO_IDS;
+    default:
+      return isOutputFact(event) && event.data.run_id !== null ? [event.data.run_id] : NO_IDS;
   }
 }
 
