@@ -3,7 +3,7 @@ import { createReadModels } from './read-model';
 
 export class Monitors1798200000005 implements MigrationInterface {
   up(runner: QueryRunner): Promise<void> {
-    return createReadModels(runner, []);
+    return createReadModels(runner, ['monitors', 'batches']);
   }
 
   async down(): Promise<void> {}

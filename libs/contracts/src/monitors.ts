@@ -1,9 +1,28 @@
+import type { Page, PageQuery } from './api';
 import type { ByPerson } from './events';
-import type { Check } from './probes';
+import type { Check, ProbeAttempt } from './probes';
 
 export type MonitorState = 'healthy' | 'degraded' | 'failing' | 'unknown';
 
+export type SlotVerdict = 'passing' | 'degraded' | 'failing' | 'undecided';
+
 export const LOCAL_PROBER = 'local';
+export const LOCAL_NETWORK = 'owner-network';
+
+export const MONITOR_LIMITS = {
+  /** A monitor's window over its interval. */
+  openSlots: 2000,
+  /** Replaced revisions of one monitor whose attempts are still stored. */
+  olderRevisions: 8,
+  attemptsPerEvent: 500,
+  /** Probes that are waiting for a manual check, in the whole installation. */
+  waitingChecks: 500,
+  pollBytes: 4096,
+  /** For one prober, at one ingest replica. */
+  requestsPerMinute: 12_000,
+  /** Of all the bodies that one ingest replica holds at a time. */
+  bytesInFlight: 64 * 1024 * 1024,
+} as const;
 
 export interface ProbeDefinition {
   /** A prober's id, or `local`. */
@@ -47,7 +66,34 @@ export interface OfMonitor {
   monitor: string;
 }
 
+/** A value for each attempt of a batch, or one value that holds for them all. */
+export type NumberColumn = number | null | (number | null)[];
+
+/** One prober's accepted attempts, by column. The event's time is their arrival. A column of nulls is left out. */
+export interface AttemptBatch {
+  prober_id: string;
+  monitor: string[];
+  /** `probe` and `error` are indexes into this. */
+  texts: string[];
+  revision: NumberColumn;
+  slot: NumberColumn;
+  probe: NumberColumn;
+  number: NumberColumn;
+  /** 1 or 0, as is `canary_passed`. */
+  passed: NumberColumn;
+  canary_passed?: NumberColumn;
+  duration_ms: NumberColumn;
+  dns_ms?: NumberColumn;
+  connect_ms?: NumberColumn;
+  tls_ms?: NumberColumn;
+  first_byte_ms?: NumberColumn;
+  status?: NumberColumn;
+  cert_days?: NumberColumn;
+  error?: NumberColumn;
+}
+
 export interface MonitorEvents {
+  'attempts.recorded': AttemptBatch;
   'monitor.saved': ByPerson &
     OfMonitor & {
       revision: number;
@@ -59,15 +105,32 @@ export interface MonitorEvents {
   'monitor.removed': ByPerson & OfMonitor;
   'monitor.paused': ByPerson & OfMonitor;
   'monitor.resumed': ByPerson & OfMonitor;
-  /** `reason` names the failed probes, the failed canaries or the silent probers. */
-  'monitor.state_changed': OfMonitor & { state: MonitorState; previous: MonitorState; reason: string };
-  /** `outage` counts from 1. With `over`, it had ended when it was discovered, and `outage.resolved` follows at once. */
-  'outage.opened': OfMonitor & { outage: number; started_at: string; symptom: string; over?: true };
+  'monitor.state_changed': OfMonitor & {
+    state: MonitorState;
+    previous: MonitorState;
+    /** It names the failed probes, the failed canaries or the silent probers. */
+    reason: string;
+    /** When it became so. A window may have closed before anything was there to see it. */
+    since: string;
+    /** It is unknown through no fault of its own: it was saved or paused, or Midwatch itself was down. */
+    excused?: true;
+  };
+  /**
+   * `outage` counts from 1, and `slot` is the one that confirmed it. With `over`, it had ended when it was discovered,
+   * and `outage.resolved` follows at once. Another outage of the monitor may be open meanwhile.
+   */
+  'outage.opened': OfMonitor & { outage: number; slot: number; started_at: string; symptom: string; over?: true };
   'outage.resolved': OfMonitor & { outage: number; ended_at: string };
   /** A production monitor has been unknown or degraded for `blind_after`. */
   'monitor.blinded': OfMonitor & { symptom: string };
   /** It is no longer so, or it was paused or removed. */
   'monitor.sighted': OfMonitor;
+  /** Midwatch's own downtime does not count towards `blind_after`, which now ends at `until`. */
+  'monitor.excused': OfMonitor & { until: string };
+  'monitor.check_requested': ByPerson &
+    OfMonitor & { check_id: string; until: string; probes: { probe: string; prober: string }[] };
+  /** One probe's answer to a manual check. It moves no streak. */
+  'monitor.checked': OfMonitor & { check_id: string; prober_id: string; attempt: ProbeAttempt };
 
   'prober.created': ByPerson & { prober_id: string; network_label: string };
   'prober.enrolled': { prober_id: string };
@@ -85,6 +148,13 @@ export interface Prober {
   status: 'created' | 'enrolled' | 'revoked';
   created_at: string;
   last_contact_at: string | null;
+  /** It is not revoked, and its last contact is not stale. */
+  in_contact: boolean;
+}
+
+export interface ProberPage extends Page<Prober> {
+  /** The networks that have a prober in contact, in the whole installation. */
+  vantages: string[];
 }
 
 export interface NewProber extends Prober {
@@ -96,9 +166,68 @@ export interface Monitor {
   name: string;
   title: string | null;
   state: MonitorState;
+  /** Why it has that state, and since when. */
+  reason: string;
+  since: string;
   paused: boolean;
   revision: number;
   file: string | null;
   definition: MonitorDefinition;
   probes: FrozenProbe[];
+  first_slot_at: string;
+}
+
+export type MonitorPage = Page<Monitor>;
+
+export interface MonitorsQuery extends PageQuery {
+  state?: MonitorState;
+  /**
+   * Text that the name or the title contains, in any letter case.
+   * @maxLength 200
+   * @pattern ^[^\u0000]*$
+   */
+  search?: string;
+}
+
+export interface MonitorCheck {
+  /** Every probe answered, and passed. */
+  passed: boolean;
+  attempts: ProbeAttempt[];
+  /** The probes that gave no answer in time. */
+  silent: string[];
+}
+
+export interface SlotsQuery {
+  /**
+   * @asType integer
+   * @minimum 1
+   * @maximum 200
+   * @default 30
+   */
+  limit?: number;
+}
+
+export interface ProbeCell {
+  probe: string;
+  network: string;
+  /** `pending` until its chain of attempts is whole. In a closed slot, that is silence. */
+  outcome: 'passed' | 'failed' | 'pending';
+  /** Of its last attempt, when it failed and has a canary. */
+  canary_passed: boolean | null;
+  attempts: ProbeAttempt[];
+}
+
+export interface GridSlot {
+  slot: number;
+  at: string;
+  verdict: SlotVerdict;
+  closed: boolean;
+  probes: ProbeCell[];
+}
+
+/** The latest slots of a monitor's current revision, newest first. */
+export interface SlotGrid {
+  revision: number;
+  networks: string[];
+  slots: GridSlot[];
 }

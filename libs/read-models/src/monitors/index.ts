@@ -1,3 +1,6 @@
 import type { Projection } from '../projection';
+import { batches, monitors } from './monitors';
 
-export const MONITOR_PROJECTIONS: Projection<unknown>[] = [];
+export * from './queries';
+
+export const MONITOR_PROJECTIONS: Projection<unknown>[] = [monitors, batches];
