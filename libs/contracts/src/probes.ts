@@ -130,6 +130,14 @@ export interface AttemptsReply {
 
 export type ProberPurpose = 'poll' | 'attempts';
 
+/** What a prober posts to `MIDWATCH_WATCH_WEBHOOK_URL`. */
+export interface WatchNotice {
+  type: 'control_plane.lost' | 'control_plane.back';
+  timestamp: string;
+  text: string;
+  data: { prober_id: string; network_label: string | null; control_origin: string; since: string };
+}
+
 export const PROBE_LIMITS = {
   attemptsPerBatch: 2000,
   batchBytes: 4 * 1024 * 1024,
@@ -137,4 +145,12 @@ export const PROBE_LIMITS = {
   /** Of a target's body that is read. */
   bodyBytes: 1024 * 1024,
   redirects: 10,
+  /** For one match of `expect.matches`. */
+  patternMs: 250,
+  /** Of one name, that are tried in turn. */
+  addresses: 4,
+  /** That a prober keeps while it cannot hand them in. */
+  bufferedAttempts: 50_000,
+  /** Of a reply from the control plane. */
+  replyBytes: 64 * 1024 * 1024,
 } as const;

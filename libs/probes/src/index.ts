@@ -1,0 +1,4 @@
+export { credentialsIn, type Credentials } from './credentials';
+export { SYSTEM_NETWORK, type Network } from './network';
+export { runCheck, type Outcome } from './run-check';
+export type { Vantage } from './trial';
