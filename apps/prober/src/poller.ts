@@ -50,7 +50,9 @@ export class Poller {
       this.logger.info(`The prober ${id} is in contact with ${origin}, on the network ${network_label}.`);
     }
     if (network_label !== this.label && label !== undefined && label !== network_label) {
-      this.logger.warn(`MIDWATCH_NETWORK_LABEL is "${label}", but this prober was added as "${network_label}", which wins.`);
+      this.logger.warn(
+        `MIDWATCH_NETWORK_LABEL is "${label}", but this prober was added as "${network_label}", which wins.`,
+      );
     }
     if (assignments) {
       this.rounds.assign(assignments);
@@ -71,7 +73,9 @@ export class Poller {
     if (this.refusals === REFUSALS_TO_GIVE_UP) {
       const advice =
         'Check MIDWATCH_PROBER_ID and MIDWATCH_PROBER_KEY. If it was revoked, `midwatch probers add` makes another.';
-      this.giveUp(new Refusal('invalid', `${origin} refuses the prober ${id}: ${(error as Rejection).detail} ${advice}`));
+      this.giveUp(
+        new Refusal('invalid', `${origin} refuses the prober ${id}: ${(error as Rejection).detail} ${advice}`),
+      );
     } else if (this.refusals === 0 && failure !== this.failure) {
       this.logger.warn(`Cannot poll ${origin}: ${failure}. The prober keeps probing, and keeps trying.`);
     }

@@ -38,7 +38,10 @@ export class Timetable {
       const key = keyOf(assignment);
       const known = this.entries.get(key);
       const same = known?.assignment.revision === assignment.revision && known.firstAt === firstAt;
-      entries.set(key, same ? { ...known, assignment } : { assignment, firstAt, slot: 0, dueAt: firstAt, running: false });
+      entries.set(
+        key,
+        same ? { ...known, assignment } : { assignment, firstAt, slot: 0, dueAt: firstAt, running: false },
+      );
     }
     this.entries = entries;
     this.heap.init([...entries.values()]);

@@ -37,7 +37,8 @@ async function follow(trial: Trial, check: HttpCheck): Promise<IncomingMessage> 
     if (hop.url.origin === origin) continue;
     if (check.redirects === 'same_origin') throw unmet(`a redirect within ${origin}`, trial.shown(hop.url.origin));
     // Whatever went wrong there would be told with a host name that the target chose.
-    if (trial.confidential) trial.vagueReason = 'failed after a redirect to another origin (details withheld, as a credential was sent)';
+    if (trial.confidential)
+      trial.vagueReason = 'failed after a redirect to another origin (details withheld, as a credential was sent)';
   }
 }
 
