@@ -83,6 +83,8 @@ export interface Skill {
 
 export interface SkillEvents {
   'skill.published': ByPerson & Skill;
+  /** One piece of a version's files, which go ahead of its `skill.published`. `part` counts from 0. */
+  'skill.stored': { hash: string; part: number; parts: number; text: string };
 }
 
 /** One entry of a transcript. */
