@@ -59,7 +59,7 @@ export async function eventAt(sql: Sql, position: number): Promise<StoredEvent |
 /** The events at some positions. A large `input` is left out, since a list of runs never shows it. */
 export async function eventsWithoutInput(sql: Sql, positions: number[]): Promise<Map<number, LoggedEvent>> {
   const found = await rows(sql, {
-    text: `select ${ENVELOPE}, case when size > 2000 then (data::jsonb - 'input')::text else data::text end
+    text: `select ${ENVELOPE}, case when size > 2000 then (data::jsonb - 'input' - 'body')::text else data::text end
            from events where position = any ($1)`,
     values: [positions],
   });
