@@ -1,5 +1,7 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import type { StreamKind } from '#libs/contracts';
 import { Database, EventLog, dueStreams, earliestTimer } from '#libs/event-log';
+import { monitorStream, passTime } from '#libs/monitors';
 import { passDeadlines, watchStream } from '#libs/pings';
 import { Loops } from '#libs/platform';
 import { Presence } from './presence';
@@ -7,7 +9,7 @@ import { Presence } from './presence';
 /** It never sleeps longer, so a timer that was written meanwhile is soon seen. */
 const LONGEST_SLEEP_MS = 2000;
 
-/** Judges each external job as its deadline passes. Every replica does, and the watch's guard lets one of them win. */
+/** Judges each external job and monitor as its timer comes due. Every replica does, and the guard lets one win. */
 @Injectable()
 export class DeadlineClock implements OnApplicationBootstrap {
   constructor(
@@ -18,19 +20,20 @@ export class DeadlineClock implements OnApplicationBootstrap {
   ) {}
 
   onApplicationBootstrap(): void {
-    this.loops.start('ping deadlines', () => this.tick());
+    this.loops.start('ping deadlines', () => this.tick(watchStream, (runner) => this.log.execute(passDeadlines, { runner })));
+    this.loops.start('monitor windows', () => this.tick(monitorStream, (monitor) => this.log.execute(passTime, { monitor })));
   }
 
-  private async tick(): Promise<number> {
-    const due = await earliestTimer(this.database, watchStream);
+  private async tick(kind: StreamKind<unknown>, judge: (id: string) => Promise<unknown>): Promise<number> {
+    const due = await earliestTimer(this.database, kind);
     const now = Date.now();
     if (due > now) return Math.min(due - now, LONGEST_SLEEP_MS);
 
     const judged: Promise<unknown>[] = [];
-    for await (const watches of dueStreams(this.database, watchStream, new Date(now))) {
+    for await (const streams of dueStreams(this.database, kind, new Date(now))) {
       await this.presence.confirm();
-      const page = watches.map(({ id }) => this.log.execute(passDeadlines, { runner: id }));
-      // One job's fault must not keep the others from being judged.
+      const page = streams.map(({ id }) => judge(id));
+      // One stream's fault must not keep the others from being judged.
       await Promise.allSettled(page);
       judged.push(...page);
     }

@@ -1,31 +1,24 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Injectable } from '@nestjs/common';
-import { PING_LIMITS, Refusal, type RefusalKind } from '#libs/contracts';
+import { PING_LIMITS, Refusal } from '#libs/contracts';
 import { EventLog, Outage } from '#libs/event-log';
-import { Installation, type RequestHandler } from '#libs/host';
+import { Installation, STATUS_OF, type RequestHandler } from '#libs/host';
 import { createByPing, parsePing, receivePing, runOfPing, runbookForSlug, type Ping } from '#libs/pings';
 import { Bodies } from './bodies';
 import { Directory } from './directory';
 import { Presence } from './presence';
+import { RateLimit } from './rate-limit';
 
 export const PING_PREFIX = '/ping/';
 
 const METHODS = ['HEAD', 'GET', 'POST', 'PUT'];
-const MINUTE_MS = 60_000;
-const STATUS_OF: Record<RefusalKind, number> = {
-  invalid: 400,
-  not_found: 404,
-  conflict: 409,
-  too_large: 413,
-  too_many: 429,
-};
 
 type Answer = [status: number, text: string, headers?: Record<string, string>];
 
 /** Speaks the Healthchecks.io ping protocol. */
 @Injectable()
 export class PingHandler implements RequestHandler {
-  private minute = { began: 0, pings: new Map<string, number>() };
+  private readonly rate = new RateLimit(PING_LIMITS.perMinute);
 
   constructor(
     private readonly installation: Installation,
@@ -54,7 +47,7 @@ export class PingHandler implements RequestHandler {
     const [path = '', query] = url.slice(PING_PREFIX.length).split('?');
     const { address, signal } = parsePing(path, new URLSearchParams(query));
     const runner = await this.directory.runnerAt(address);
-    if (!this.admits(runner)) return [429, 'rate limited', { 'retry-after': '60' }];
+    if (!this.rate.admits(runner)) return [429, 'rate limited', { 'retry-after': '60' }];
 
     const ping: Ping = { ...signal, runner, posted: method === 'POST', body: await this.bodies.read(request, runner) };
     const created = 'slug' in address && address.create && (await this.create(runner));
@@ -62,14 +55,6 @@ export class PingHandler implements RequestHandler {
     const runId = await this.log.execute(receivePing, ping, { reply: (read, events) => runOfPing(read, ping, events) });
     if (runId !== null && ping.body !== '') await this.bodies.keep(runId, ping);
     return created ? [201, 'Created'] : [200, 'OK'];
-  }
-
-  private admits(runner: string): boolean {
-    const now = performance.now();
-    if (now - this.minute.began >= MINUTE_MS) this.minute = { began: now, pings: new Map() };
-    const count = (this.minute.pings.get(runner) ?? 0) + 1;
-    this.minute.pings.set(runner, count);
-    return count <= PING_LIMITS.perMinute;
   }
 
   private async create(runner: string): Promise<boolean> {

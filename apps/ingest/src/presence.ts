@@ -1,5 +1,6 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Database, EventLog, allStreams, lastContact, recordContact } from '#libs/event-log';
+import { monitorStream, proberStream } from '#libs/monitors';
 import { noticeDowntime, watchStream } from '#libs/pings';
 import { Loops } from '#libs/platform';
 import { runbookStream } from '#libs/runs';
@@ -11,7 +12,7 @@ const REFUSING_MS = BEAT_MS + 1000;
 /** A process that was only held up still finds the pings that waited for it. */
 const HELD_UP_MS = 8000;
 
-/** Shows that some replica is taking pings, and records each stretch in which none was. */
+/** Shows that some replica is taking pings and attempts, and records each stretch in which none was. */
 @Injectable()
 export class Presence implements OnApplicationBootstrap {
   private lastBeat: number | undefined;
@@ -27,7 +28,7 @@ export class Presence implements OnApplicationBootstrap {
     this.loops.start('presence', () => this.beat().then(() => BEAT_MS));
   }
 
-  /** Resolves once any downtime before now is in the log, so that no job is blamed for it. */
+  /** Resolves once any downtime before now is in the log, so that no job, monitor or prober is blamed for it. */
   async confirm(): Promise<void> {
     if (this.toleratedMs() !== undefined) await this.beat();
   }
@@ -68,11 +69,14 @@ export class Presence implements OnApplicationBootstrap {
       await this.log.execute(noticeDowntime, { since, toleratedMs });
   }
 
-  /** External jobs may have been saved before any replica ever ran. */
+  /** External jobs and monitors may have been saved before any replica ever ran. */
   private async firstExpectation(): Promise<number> {
     let first = Infinity;
     for await (const watches of allStreams(this.database, watchStream)) {
       for (const { state } of watches) if (state.rules) first = Math.min(first, state.after);
+    }
+    for await (const monitors of allStreams(this.database, monitorStream)) {
+      for (const { state } of monitors) if (state.history) first = Math.min(first, state.history.rules.first);
     }
     return first;
   }
@@ -85,6 +89,12 @@ export class Presence implements OnApplicationBootstrap {
         )
       )
         return true;
+    }
+    for await (const probers of allStreams(this.database, proberStream)) {
+      if (probers.some(({ state }) => state?.status === 'enrolled')) return true;
+    }
+    for await (const monitors of allStreams(this.database, monitorStream)) {
+      if (monitors.some(({ state }) => state.status === 'active')) return true;
     }
     return false;
   }

@@ -50,7 +50,7 @@ export async function startHost(services: Service[], options: ServeOptions): Pro
   installation.url = await listen(server, options.host ?? process.env.MIDWATCH_HOST ?? '127.0.0.1', port);
 
   const apps: INestApplicationContext[] = [];
-  for (const { name: service, module, consumesEvents, mount } of services.filter((other) => other !== routed)) {
+  for (const { name: service, module, consumesEvents, mounts: own = [] } of services.filter((other) => other !== routed)) {
     const root = rootModule(module, shared);
     let app: INestApplicationContext;
     if (consumesEvents) {
@@ -68,7 +68,7 @@ export async function startHost(services: Service[], options: ServeOptions): Pro
       app = await NestFactory.createApplicationContext(root, nestOptions);
     }
     apps.push(app);
-    if (mount) mounts.open(mount.prefix, app.get(mount.handler));
+    for (const { prefix, handler } of own) mounts.open(prefix, app.get(handler));
   }
   logger.info(`${names.join(', ')} started at ${installation.url}`);
 

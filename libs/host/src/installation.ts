@@ -1,4 +1,5 @@
 import { Refusal, type ServiceName } from '#libs/contracts';
+import { localProberKey } from '#libs/monitors';
 import { PingAddresses } from '#libs/pings';
 import { requiredVariable, wholeNumberVariable, type Logger } from '#libs/platform';
 
@@ -25,6 +26,7 @@ export class Installation {
     'a long random text that every service shares: `openssl rand -hex 32`',
   );
   readonly pings = new PingAddresses(this.secret);
+  private readonly localProberKey = localProberKey(this.secret);
   readonly leaseMs = wholeNumberVariable('MIDWATCH_LEASE_MS', 120_000, 500, 86_400_000);
   /** The address of this process's HTTP port, once it listens. */
   url = '';
@@ -53,7 +55,7 @@ export class Installation {
   /** The installation's own secrets, which no job's output may show. */
   ownSecrets(): string[] {
     const passwords = [this.databaseUrl, ...this.natsUrl.split(',')].map((url) => URL.parse(url)?.password);
-    return [this.secret, this.pings.key, process.env.MIDWATCH_TOKEN, ...passwords].filter((value): value is string =>
+    return [this.secret, this.pings.key, this.localProberKey, process.env.MIDWATCH_TOKEN, ...passwords].filter((value): value is string =>
       Boolean(value),
     );
   }

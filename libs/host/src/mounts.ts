@@ -6,7 +6,7 @@ export class Mounts {
   private readonly handlers = new Map<string, RequestHandler>();
 
   constructor(services: Service[]) {
-    this.prefixes = services.flatMap(({ mount }) => mount?.prefix ?? []);
+    this.prefixes = services.flatMap(({ mounts = [] }) => mounts.map(({ prefix }) => prefix));
   }
 
   open(prefix: string, handler: RequestHandler): void {

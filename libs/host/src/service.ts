@@ -16,8 +16,8 @@ export interface Service {
   module: Type;
   /** Its controllers have `@EventPattern` handlers. */
   consumesEvents?: boolean;
-  /** One of its providers gets every request under a path, on whichever port its process has. */
-  mount?: { prefix: string; handler: Type<RequestHandler> };
+  /** Each of these providers gets every request under a path, on whichever port its process has. */
+  mounts?: { prefix: string; handler: Type<RequestHandler> }[];
   /** For the gateway. The server that it makes is the process's: it asks `divert` first, and must answer `/health`. */
   createHttpApp?(
     root: DynamicModule,

@@ -15,7 +15,8 @@ const isAbsent = (value: unknown): value is null | undefined => value === undefi
 export function parseAttempt(value: unknown): ProbeAttempt | undefined {
   if (typeof value !== 'object' || value === null) return undefined;
   const given = value as Record<keyof ProbeAttempt, unknown>;
-  const { monitor, revision, slot, probe, number, passed, canary_passed, duration_ms, error, check_id } = given;
+  const { monitor, revision, probe, number, passed, canary_passed, duration_ms, error, check_id } = given;
+  const slot = isAbsent(check_id) ? given.slot : 0;
   if (typeof monitor !== 'string' || !NAME.test(monitor) || typeof probe !== 'string') return undefined;
   if (!isWhole(revision, 0) || !isWhole(slot, 0) || !isWhole(number, 1)) return undefined;
   if (typeof passed !== 'boolean' || !isMeasurement(duration_ms, 0)) return undefined;

@@ -2,17 +2,9 @@ import { STATUS_CODES, maxHeaderSize } from 'node:http';
 import type { Socket } from 'node:net';
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { LIMITS, Refusal, messageOf, type Fault, type Problem, type RefusalKind } from '#libs/contracts';
+import { LIMITS, Refusal, messageOf, type Fault, type Problem } from '#libs/contracts';
 import { Outage } from '#libs/event-log';
-import { Installation } from '#libs/host';
-
-const STATUS_OF: Record<RefusalKind, number> = {
-  invalid: 400,
-  not_found: 404,
-  conflict: 409,
-  too_large: 413,
-  too_many: 429,
-};
+import { Installation, STATUS_OF } from '#libs/host';
 
 const UNREADABLE: Record<string, Problem> = {
   HPE_HEADER_OVERFLOW: problemOf(431, `A request's URL and headers may have at most ${maxHeaderSize} bytes.`),
