@@ -20,8 +20,12 @@ export class DeadlineClock implements OnApplicationBootstrap {
   ) {}
 
   onApplicationBootstrap(): void {
-    this.loops.start('ping deadlines', () => this.tick(watchStream, (runner) => this.log.execute(passDeadlines, { runner })));
-    this.loops.start('monitor windows', () => this.tick(monitorStream, (monitor) => this.log.execute(passTime, { monitor })));
+    this.loops.start('ping deadlines', () =>
+      this.tick(watchStream, (runner) => this.log.execute(passDeadlines, { runner })),
+    );
+    this.loops.start('monitor windows', () =>
+      this.tick(monitorStream, (monitor) => this.log.execute(passTime, { monitor })),
+    );
   }
 
   private async tick(kind: StreamKind<unknown>, judge: (id: string) => Promise<unknown>): Promise<number> {

@@ -15,5 +15,8 @@ class IngestModule {}
 export const service: Service = {
   name: 'ingest',
   module: IngestModule,
-  mounts: [{ prefix: PING_PREFIX, handler: PingHandler }, { prefix: PROBER_PREFIX, handler: ProberHandler }],
+  mounts: [
+    { prefix: PING_PREFIX, handler: PingHandler },
+    { prefix: PROBER_PREFIX, handler: ProberHandler },
+  ],
 };

@@ -50,7 +50,9 @@ export async function startHost(services: Service[], options: ServeOptions): Pro
   installation.url = await listen(server, options.host ?? process.env.MIDWATCH_HOST ?? '127.0.0.1', port);
 
   const apps: INestApplicationContext[] = [];
-  for (const { name: service, module, consumesEvents, mounts: own = [] } of services.filter((other) => other !== routed)) {
+  for (const { name: service, module, consumesEvents, mounts: own = [] } of services.filter(
+    (other) => other !== routed,
+  )) {
     const root = rootModule(module, shared);
     let app: INestApplicationContext;
     if (consumesEvents) {

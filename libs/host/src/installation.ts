@@ -55,8 +55,8 @@ export class Installation {
   /** The installation's own secrets, which no job's output may show. */
   ownSecrets(): string[] {
     const passwords = [this.databaseUrl, ...this.natsUrl.split(',')].map((url) => URL.parse(url)?.password);
-    return [this.secret, this.pings.key, this.localProberKey, process.env.MIDWATCH_TOKEN, ...passwords].filter((value): value is string =>
-      Boolean(value),
+    return [this.secret, this.pings.key, this.localProberKey, process.env.MIDWATCH_TOKEN, ...passwords].filter(
+      (value): value is string => Boolean(value),
     );
   }
 }

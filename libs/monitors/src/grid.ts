@@ -37,9 +37,10 @@ function gridSlot(rules: Rules, slot: number, attempts: ProbeAttempt[], now: num
   return { slot, at: iso(startOf(rules, slot)), verdict: verdictOf(rules, marks), closed, probes };
 }
 
-export function gridOf(revision: Revision, attempts: ProbeAttempt[], count: number, now: number): SlotGrid {
+/** The last `count` slots that started by `through`. */
+export function gridOf(revision: Revision, attempts: ProbeAttempt[], { count, through }: { count: number; through: number }, now: number): SlotGrid {
   const rules = rulesOf(revision);
-  const bySlot = new Map(latestSlots(rules, count, now).map((slot): [number, ProbeAttempt[]] => [slot, []]));
+  const bySlot = new Map(latestSlots(rules, count, through).map((slot): [number, ProbeAttempt[]] => [slot, []]));
   for (const attempt of attempts) if (attempt.revision === rules.revision) bySlot.get(attempt.slot)?.push(attempt);
   return {
     revision: rules.revision,

@@ -3,7 +3,14 @@ import { Body, Controller, Param, Query } from '@nestjs/common';
 import type { NewProber, PageQuery, Prober, ProberPage, ProberRequest } from '#libs/contracts';
 import { Database, EventLog, allStreams } from '#libs/event-log';
 import { Installation } from '#libs/host';
-import { createProber, proberContact, proberKey, proberStream, revokeProber, type ProberStanding } from '#libs/monitors';
+import {
+  createProber,
+  proberContact,
+  proberKey,
+  proberStream,
+  revokeProber,
+  type ProberStanding,
+} from '#libs/monitors';
 import { wholeNumberVariable } from '#libs/platform';
 import { pageOf } from '#libs/read-models';
 import { By, Route, type Paged } from '../http/route';

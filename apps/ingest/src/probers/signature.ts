@@ -20,7 +20,9 @@ export function claimIn(headers: IncomingHttpHeaders, now: number): Claim {
   if (!PROBER_ID.test(prober) || !/^\d{1,15}$/.test(timestamp) || !/^[0-9a-f]{64}$/i.test(signature))
     throw new Unsigned('Send the headers Midwatch-Prober, Midwatch-Timestamp and Midwatch-Signature.');
   if (Math.abs(now / 1000 - Number(timestamp)) > TOLERATED_SECONDS)
-    throw new Unsigned("Midwatch-Timestamp is more than 5 minutes from the control plane's time. Set the prober's clock.");
+    throw new Unsigned(
+      "Midwatch-Timestamp is more than 5 minutes from the control plane's time. Set the prober's clock.",
+    );
   return { prober, timestamp, signature: Buffer.from(signature, 'hex') };
 }
 

@@ -18,7 +18,7 @@ function evolve(monitor: Monitor | null, event: LoggedEvent): Monitor | null {
       return monitor && { ...monitor, state, reason, since };
     }
     case 'monitor.paused':
-      return monitor && { ...monitor, paused: true, reason: PAUSED };
+      return monitor && { ...monitor, paused: true, reason: PAUSED, since: event.time };
     case 'monitor.resumed':
       return monitor && { ...monitor, paused: false };
     default:

@@ -26,7 +26,8 @@ export function findMonitor(models: ReadModels, name: string): Promise<Monitor |
 
 /** It reads only the batches that arrived inside the slots' windows, so a long history does not slow it. */
 export async function slotGrid(models: ReadModels, monitor: Monitor, count: number, now: number): Promise<SlotGrid> {
-  const spans = arrivalSpans(monitor, count, now);
+  const through = monitor.paused ? Date.parse(monitor.since) : now;
+  const spans = arrivalSpans(monitor, count, through);
   const events = await models.read(batches, (table) =>
     table.query<LoggedEvent[]>(
       `select event.* from unnest($1::text[], $2::text[]) as span (since, until),
@@ -37,5 +38,5 @@ export async function slotGrid(models: ReadModels, monitor: Monitor, count: numb
     ),
   );
   const attempts = events.flatMap((event) => attemptsIn(event, monitor.name));
-  return gridOf(monitor, attempts, count, now);
+  return gridOf(monitor, attempts, { count, through }, now);
 }
