@@ -1,7 +1,14 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
-import type { StreamKind } from '#libs/contracts';
+import type { Fact, StreamKind } from '#libs/contracts';
 import { Database, EventLog, dueStreams, earliestTimer, lastSuccess } from '#libs/event-log';
-import { announceIncident, batchStream, incidentStream, sendBatch } from '#libs/incidents';
+import {
+  announceIncident,
+  batchStream,
+  incidentStream,
+  recheckMonitor,
+  sendBatch,
+  troubleStream,
+} from '#libs/incidents';
 import { Loops } from '#libs/platform';
 import { Courier } from './courier';
 import { AlerterSurroundings } from './surroundings';
@@ -25,6 +32,19 @@ export class Announcer implements OnApplicationBootstrap {
       this.serve(incidentStream, (id, state) => this.announce(id, state?.incident.subject, state?.cause)),
     );
     this.loops.start('batch timers', () => this.serve(batchStream, (id) => this.send(id)));
+    this.loops.start('recheck timers', () =>
+      this.serve(troubleStream, async (id) => this.announceNews(await this.log.execute(recheckMonitor, id), 0)),
+    );
+  }
+
+  /** Each of these has set its incident's timer too. This only saves the wait for it. */
+  async announceNews(facts: Fact[], position: number): Promise<void> {
+    const news = facts.flatMap(({ type, data }) => {
+      const isNews =
+        type === 'incident.repeated' ? data.raised : type !== 'incident.paged' && type !== 'incident.widened';
+      return isNews && 'incident' in data && data.incident ? data.incident : [];
+    });
+    await Promise.all(news.map(({ incident_id, subject }) => this.announce(incident_id, subject, position)));
   }
 
   /** `cause` is a position: the last good run is the one before it. */

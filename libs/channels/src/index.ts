@@ -1,3 +1,6 @@
 export { hasMailProvider, mailFaults, mailProvider } from './email/email';
 export * from './send';
 export type { Lookup, Outgoing } from './sender';
+export { explained, movedTo, post } from './post';
+export { refused } from './sender';
+export { postWebhook } from './webhook/webhook';

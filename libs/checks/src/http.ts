@@ -40,7 +40,7 @@ function parse(address: string, base?: URL): URL {
   throw new Error(`${base ? 'a redirect to ' : ''}an address that is not an http or https URL`);
 }
 
-function ask(
+export function ask(
   method: string,
   url: URL,
   headers: OutgoingHttpHeaders,

@@ -5,3 +5,5 @@ export { checkReadiness } from './readiness';
 export { surroundingsOf, type Surroundings } from './surroundings';
 export * from './evidence';
 export * from './checkers';
+export { sendHeartbeat } from './heartbeat';
+export * from './watchers';

@@ -3,7 +3,15 @@ import type { Incident, IncidentClass, IncidentStatus, NoticeBody, Outcome, Why 
 
 /** A row of the page-or-log table. */
 export type AlertRow =
-  Exclude<IncidentClass, 'readiness'> | 'stale_input' | 'core_not_ready' | 'tool_not_ready' | 'dead_letters_stuck';
+  | Exclude<IncidentClass, 'readiness'>
+  | 'stale_input'
+  | 'core_not_ready'
+  | 'tool_not_ready'
+  | 'dead_letters_stuck'
+  | 'past_outage';
+
+/** The causes of one subject that can have incidents at the same time. Most classes are one; `readiness` is a tool's. */
+export type Track = IncidentClass | 'model_readiness' | 'state_store_readiness' | 'past_outage';
 
 /** What the page-or-log table made of a failure. */
 export interface Verdict extends Pick<Why, 'rule' | 'answers'> {
@@ -11,6 +19,10 @@ export interface Verdict extends Pick<Why, 'rule' | 'answers'> {
   page: boolean;
   /** The dependency's incident that pages in its place. */
   behind?: string;
+  /** The same subject's incident that pages in its place. */
+  beside?: string;
+  /** For the dead letters: the runner whose route the page takes. */
+  via?: string;
 }
 
 /** Who has been told of an incident, and when the next is due. A null channel is the owner's mail. */
@@ -52,6 +64,8 @@ interface Addressed extends NoticeBody {
   channel: string | null;
   /** What it does for a dead letter. Such a notice never becomes one itself. */
   letter?: 'announces' | 'drains';
+  /** Mail about a silent prober. Every rejection is tried again, but not for 10 seconds. */
+  watch?: true;
 }
 
 export interface AlertEvents {
@@ -67,9 +81,15 @@ export interface AlertEvents {
   /** `how` says what cleared its cause. */
   'incident.resolved': OfIncident & Partial<ByPerson> & Partial<Caused> & { how?: string };
   /** The end of a streak, or of the causes of incidents that were resolved by hand. */
-  'incident.cleared': Caused & { classes: IncidentClass[] };
+  'incident.cleared': Caused & { classes: Track[] };
+  /** A monitor does not repeat that it fails, so at `due_at` its incidents that wake nobody are judged again. */
+  'incident.recheck_planned': { cause: number; due_at: string };
+  'incident.rechecked': Record<string, never>;
   'incident.documented': ByPerson & { incident_id: string; fix: string | null; prevention: string | null };
   'runner.silenced': ByPerson & { runner: string; until: string | null };
+  'monitor.silenced': ByPerson & { monitor: string; until: string | null };
+  /** A log notice has said that it is in this state. */
+  'monitor.remarked': { monitor: string; state: 'degraded' | 'unknown'; changed_at: string };
 
   /** `lane` is set for a channel that groups, and `batch_id` on a notice that stands for a batch. */
   'notice.queued': Addressed & { lane?: string; batch_id?: string };

@@ -69,6 +69,19 @@ export const CHANNEL_TRAITS: Record<Channel['type'], ChannelTraits> = {
 /** Stands for the owner's mail where a channel's name is asked for. */
 export const OWNER_MAIL = 'owner_email';
 
+/** A channel without its addresses and keys. */
+export interface ChannelSummary {
+  name: string;
+  type: Channel['type'];
+  /** It is mail, and there is no provider or no owner: what is sent to it wakes nobody. */
+  outbox_only: boolean;
+}
+
+export interface ChannelPage {
+  items: ChannelSummary[];
+  next_cursor: string | null;
+}
+
 export interface ChannelTest extends Delivery {
   channel: string;
 }

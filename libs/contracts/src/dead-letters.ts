@@ -39,7 +39,7 @@ export interface DeadLetterEvents {
     depth: number;
     symptom: string;
     after_drain: boolean;
-    /** The runner or monitor whose owner is paged. Default: the installation's. */
+    /** The runner whose owner is paged. Default: the installation's. */
     via?: string;
     /** Every open letter is of a runner with `time_bounded: false`. */
     unhurried?: true;

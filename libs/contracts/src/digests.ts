@@ -17,5 +17,7 @@ export interface DigestEvents {
     text: string;
     /** The last event that it covers. Set only on the review that ends a period, not on one that a person sent. */
     through?: number;
+    /** Set on the all-healthy digest, which follows the review when nothing is wrong. */
+    all_healthy?: true;
   };
 }

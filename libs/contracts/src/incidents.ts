@@ -1,12 +1,21 @@
-import type { FailureClass } from './runs';
+import type { PageQuery } from './api';
+import type { DependencyKind, FailureClass } from './runs';
 
 export type IncidentClass =
-  FailureClass | 'kill_switch' | 'budget' | 'liveness' | 'productivity' | 'readiness' | 'dead_letters';
+  | FailureClass
+  | 'kill_switch'
+  | 'budget'
+  | 'liveness'
+  | 'productivity'
+  | 'readiness'
+  | 'dead_letters'
+  | 'monitor'
+  | 'blind';
 export type IncidentStatus = 'open' | 'acknowledged' | 'resolved';
 
 export interface Incident {
   incident_id: string;
-  /** The runner's name, or `midwatch` for the dead letters. */
+  /** The runner's or the monitor's name, or `midwatch` for the dead letters. */
   subject: string;
   class: IncidentClass;
   status: IncidentStatus;
@@ -17,7 +26,11 @@ export interface Incident {
   run_id: string | null;
   opened_at: string;
   resolved_at: string | null;
-  /** The first 100 runners that depend on this one, and only logged because of it. */
+  /** For `readiness`: what is not ready. Each kind has an incident of its own. */
+  dependency?: DependencyKind;
+  /** For `monitor`: the number of its outage. */
+  outage?: number;
+  /** The first 100 runners and monitors that depend on this one, and only logged because of it. */
   affected?: string[];
 }
 
@@ -55,6 +68,72 @@ export interface SilenceRequest {
 export interface Silence {
   runner: string;
   until: string | null;
+}
+
+export interface MonitorSilence {
+  monitor: string;
+  until: string | null;
+}
+
+export interface SnoozeRequest {
+  /**
+   * How long its pages are held. Default: four hours.
+   * @minimum 1
+   * @maximum 604800
+   */
+  seconds?: number;
+}
+
+export interface Snooze {
+  incident_id: string;
+  until: string;
+}
+
+export interface IncidentsQuery extends PageQuery {
+  /**
+   * Statuses, separated by commas: `open,acknowledged` is all that is not resolved.
+   * @maxLength 100
+   * @pattern ^(open|acknowledged|resolved)(,(open|acknowledged|resolved))*$
+   */
+  status?: string;
+  /** @pattern ^[A-Za-z0-9_-]{1,63}$ */
+  subject?: string;
+}
+
+/** One thing that happened to an incident. */
+export interface Moment {
+  at: string;
+  kind: 'opened' | 'repeated' | 'raised' | 'held' | 'notice' | 'acknowledged' | 'snoozed' | 'resolved' | 'documented';
+  text: string;
+  /** Who did it, if a person did. */
+  by?: string;
+  run_id?: string;
+  notice_id?: string;
+}
+
+export interface Timeline {
+  incident_id: string;
+  /** Oldest first. Of a long incident it has the start and the newest. */
+  moments: Moment[];
+}
+
+export interface OnCall {
+  rotation: string;
+  /** The channel that a page would reach now. */
+  on_call: string;
+  /** When another takes over. Null if none ever does. */
+  until: string | null;
+  /** Who follows, in order, while a page is not acknowledged. */
+  escalates_to: string[];
+  /** Seconds. */
+  escalate_after: number | null;
+  members: string[];
+  timezone: string;
+}
+
+export interface OnCallPage {
+  items: OnCall[];
+  next_cursor: string | null;
 }
 
 /** The evidence and the rule behind an incident. */

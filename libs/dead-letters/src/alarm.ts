@@ -1,4 +1,5 @@
 import { INSTALLATION, NO_IDS, type Fact, type NewEvent, type Read, type StreamKind } from '#libs/contracts';
+import { readSettings, runbookStream } from '#libs/runs';
 import { closesLetter, deadLetterStream, isOpenLetter, opensLetter } from './dead-letter';
 import { readRules } from './rules';
 
@@ -9,6 +10,8 @@ const LEAST_PATIENCE_MS = 30_000;
 export interface DeadQueue {
   depth: number;
   draining: number;
+  /** How many are open for each subject that has any. Messages are the installation's own. */
+  shares: [subject: string, count: number][];
   /** When the alarm last sounded. Null while it is off. */
   alarmed_at: string | null;
 }
@@ -20,7 +23,18 @@ const TYPES = new Set([
   'dead_letters.cleared',
 ]);
 
+function shifted({ shares = [] }: DeadQueue, subject: string, change: number): DeadQueue['shares'] {
+  const counts = new Map(shares);
+  return [...counts.set(subject, (counts.get(subject) ?? 0) + change)].filter(([, count]) => count > 0);
+}
+
 function evolve(queue: DeadQueue, event: Fact): DeadQueue {
+  if (!opensLetter(event) && !closesLetter(event)) return counted(queue, event);
+  const subject = event.data.kind === 'message' ? INSTALLATION : event.subject;
+  return { ...counted(queue, event), shares: shifted(queue, subject, event.type === 'dead_letter.recorded' ? 1 : -1) };
+}
+
+function counted(queue: DeadQueue, event: Fact): DeadQueue {
   const { depth, draining } = queue;
   switch (event.type) {
     case 'dead_letter.recorded':
@@ -40,7 +54,7 @@ function evolve(queue: DeadQueue, event: Fact): DeadQueue {
 
 export const deadQueueStream: StreamKind<DeadQueue> = {
   name: 'dead_queue',
-  initial: { depth: 0, draining: 0, alarmed_at: null },
+  initial: { depth: 0, draining: 0, shares: [], alarmed_at: null },
   idsOf: (event) => (opensLetter(event) || closesLetter(event) || TYPES.has(event.type) ? [INSTALLATION] : NO_IDS),
   evolve,
 };
@@ -51,7 +65,7 @@ export function readDeadQueue(read: Read): DeadQueue {
 
 /** Sounds, repeats or clears the alarm. `oldest` is the id of the oldest open letter. */
 export function reviewQueue(read: Read, { oldest }: { oldest: string | undefined }, now: Date): NewEvent[] {
-  const { depth, draining, alarmed_at } = readDeadQueue(read);
+  const { depth, draining, shares = [], alarmed_at } = readDeadQueue(read);
   const { drain_every, max_depth, max_age } = readRules(read);
   const letter = oldest === undefined ? null : read(deadLetterStream, oldest);
   // It closed just now, and the next oldest may be as old.
@@ -70,5 +84,20 @@ export function reviewQueue(read: Read, { oldest }: { oldest: string | undefined
   const waitMs = everyMs + (draining > 0 ? Math.max(everyMs, LEAST_PATIENCE_MS) : 0);
   if (alarmed_at !== null && now.getTime() < Date.parse(alarmed_at) + waitMs) return [];
   const data = { depth, symptom: `dead letters: ${excesses.join('; ')}`, after_drain: alarmed_at !== null };
-  return [{ type: 'dead_letters.alarmed', subject: INSTALLATION, data }];
+  return [{ type: 'dead_letters.alarmed', subject: INSTALLATION, data: { ...data, ...concerned(read, shares) } }];
+}
+
+/** Of the runners that someone waits for and whose pages have a route, the one with the most letters is paged. */
+function concerned(read: Read, shares: DeadQueue['shares']): { via?: string; unhurried?: true } {
+  const { channels = {}, rotations = {} } = readSettings(read);
+  const awaited = shares
+    .toSorted(([, a], [, b]) => b - a)
+    .map(([subject]) => read(runbookStream, subject)?.definition)
+    .filter((definition) => definition?.time_bounded ?? true);
+  if (awaited.length === 0 && shares.length > 0) return { unhurried: true };
+  const routed = awaited.find((definition) => {
+    const name = definition?.alerts.page ?? definition?.owner;
+    return name !== undefined && (Object.hasOwn(channels, name) || Object.hasOwn(rotations, name));
+  });
+  return { via: routed?.runner };
 }

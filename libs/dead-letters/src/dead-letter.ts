@@ -7,6 +7,8 @@ export interface Letter extends Omit<DeadLetter, 'item'> {
   traceparent: string;
   /** It came out of a state error, or caused one. No timer drains it. */
   state_error: boolean;
+  /** How many drains, each reporting a new item, led to it. */
+  generation: number;
   /** What the newest drain waits for: a run's id or a notice's. */
   awaits: string | null;
   /** The newest time that a drain's run reported the item dead again. */
@@ -30,7 +32,7 @@ export function drainNoticeId(letterId: string, drain: number): string {
   return `ntc_${letterId}_${drain}`;
 }
 
-/** What a drain's run reports dead counts against the letter that it drains, and is no new letter. */
+/** An item that is reported dead again counts against the letter that it has, and is no new letter. */
 export function opensLetter(event: Fact): event is Fact<'dead_letter.recorded'> {
   return event.type === 'dead_letter.recorded' && (event.data.kind !== 'item' || event.data.drains === undefined);
 }
@@ -79,6 +81,7 @@ export function newLetter({ subject, time, traceparent, data }: Fact<'dead_lette
     next_drain_at: null,
     traceparent,
     state_error: data.kind === 'item' && data.from_state_error === true,
+    generation: (data.kind === 'item' && data.generation) || 0,
     awaits: null,
     came_back: null,
     ended: null,
@@ -116,8 +119,10 @@ function evolve(letter: Letter | null, event: Fact): Letter | null {
   if (letter === null) return opensLetter(event) ? newLetter(event) : null;
   const idle = { ...letter, next_drain_at: null, due_at: null, awaits: null, ended: null };
   switch (event.type) {
-    case 'dead_letter.recorded':
-      return { ...letter, came_back: { time: event.time, reason: event.data.reason } };
+    case 'dead_letter.recorded': {
+      const state_error = letter.state_error || newLetter(event).state_error;
+      return { ...letter, state_error, came_back: { time: event.time, reason: event.data.reason } };
+    }
     case 'dead_letter.scheduled':
       return { ...idle, status: 'waiting', next_drain_at: event.data.next_drain_at, due_at: event.data.next_drain_at };
     case 'dead_letter.parked':
@@ -176,6 +181,6 @@ export const deadContentStream: StreamKind<Content | null> = {
 
 /** A letter as the API shows it. */
 export function showLetter(letter: Letter, content: Content | null): DeadLetter {
-  const { traceparent, state_error, awaits, came_back, ended, due_at, ...shown } = letter;
+  const { traceparent, state_error, generation, awaits, came_back, ended, due_at, ...shown } = letter;
   return content?.kind === 'item' ? { ...shown, item: content.item } : shown;
 }

@@ -96,13 +96,17 @@ function envelope({ subject, traceparent }: Letter): { subject: string; tracepar
   return { subject, traceparent };
 }
 
-function whyParked(read: Read, { kind, subject, drains, state_error }: Letter): string | undefined {
+function whyParked(read: Read, { kind, subject, drains, state_error, generation }: Letter): string | undefined {
   if (state_error) return 'a state error is never drained';
   if (drains >= MOST_DRAINS) return `${drains} drains failed`;
+  // A job that changes an item each time that it hands it back would otherwise be drained for ever.
+  if (generation >= MOST_DRAINS) return `${generation} drains in a row each reported a new item`;
   if (kind !== 'item') return undefined;
   const runbook = read(runbookStream, subject);
   if (!runbook || runbook.removed) return `${subject} was removed`;
-  return runbook.definition.drain ? undefined : `${subject} does not have "drain: true"`;
+  // Only a command has to opt in, since it must know what to do with an item as its input.
+  const { drain, skill } = runbook.definition;
+  return (drain ?? skill !== undefined) ? undefined : `${subject} does not have "drain: true"`;
 }
 
 /** Parks it, or sets its timer. Each wait is twice the one before. */

@@ -50,8 +50,8 @@ export function recordGap(read: Read, from: Date, now: Date): NewEvent[] {
 }
 
 /** Whether its pool's checker looks at it between runs. */
-export function isWatched({ health, reconcile, credentials, kill_switch }: RunnerDefinition): boolean {
-  return [health, reconcile, credentials, kill_switch].some((key) => key !== undefined);
+export function isWatched({ health, reconcile, credentials, kill_switch, state_store }: RunnerDefinition): boolean {
+  return [health, reconcile, credentials, kill_switch, state_store].some((key) => key !== undefined);
 }
 
 export function checkEveryMs({ health }: RunnerDefinition): number {

@@ -1,13 +1,14 @@
 // Tells people of an incident. It works from the incident's state alone, so it may be asked at any time.
 import { isDeepStrictEqual } from 'node:util';
 import { derivedId, type Incident, type NewEvent, type NoticeKind, type Paging, type Read } from '#libs/contracts';
-import { readSettings, runbookStream } from '#libs/runs';
+import { readSettings } from '#libs/runs';
 import { nextTurn, turnEnds } from './escalation';
 import { holdOn, type Hold } from './holds';
 import { incidentStream, type IncidentState } from './incident';
-import { noticeStream } from './notice';
+import { isUndelivered, noticeStream } from './notice';
 import { logChannel, queueForLog, queueNotice, type Draft } from './queue';
 import { baseUrlOf, endsInOutbox, pageRoute, traitsOf, type Surroundings } from './routing';
+import { readSubject } from './subject';
 import { troubleStream } from './trouble';
 import { incidentText, statusText } from './wording';
 
@@ -64,7 +65,7 @@ class Announcement {
     const { read, paging, incident, now } = this;
     const { surroundings } = this.command;
     const settings = readSettings(read);
-    const route = pageRoute(settings, read(runbookStream, incident.subject)?.definition, now);
+    const route = pageRoute(settings, readSubject(read, this.state.verdict.via ?? incident.subject), now);
     const turn = nextTurn(paging.turn, route, surroundings.repeatMs, now);
     paging.due_at = turnEnds(turn, route, surroundings.repeatMs);
     if (turn === paging.turn) return;
@@ -78,12 +79,12 @@ class Announcement {
 
     const channel = route.channels[turn.level] ?? null;
     const others = paging.told.filter((told) => told.channel !== channel);
-    const isRepeat = paging.told.some((told) => told.channel === channel && told.status === 'open');
+    const before = paging.told.find((told) => told.channel === channel && told.status === 'open');
     paging.turn = turn;
-    // PagerDuty does its own escalating, and the outbox wakes nobody however often it is told.
-    const tellsOnce =
-      traitsOf(settings, channel).keepsIncidents || endsInOutbox(settings, channel, surroundings.hasMail);
-    if (isRepeat && tellsOnce) return;
+    // The outbox wakes nobody however often it is told, and PagerDuty does its own escalating once it has the page.
+    if (before && endsInOutbox(settings, channel, surroundings.hasMail)) return;
+    if (before && traitsOf(settings, channel).keepsIncidents && !isUndelivered(read(noticeStream, before.notice_id)))
+      return;
     incident.paged = true;
     const draft = this.draft('page', channel ?? '', ++paging.round);
     paging.told = [...others, { channel, notice_id: draft.notice_id, status: 'open' }];
@@ -136,7 +137,7 @@ class Announcement {
     if (kind !== 'page' && kind !== 'log') return statusText(incident, ending);
     const entry = read(troubleStream, incident.subject).classes[incident.class]?.entry;
     return incidentText(incident, {
-      definition: read(runbookStream, incident.subject)?.definition,
+      definition: readSubject(read, incident.subject),
       baseUrl: baseUrlOf(readSettings(read), this.command.surroundings.gatewayUrl),
       lastGood: this.command.lastGood,
       entry: kind === 'page' && entry !== undefined ? read(incidentStream, entry) : null,

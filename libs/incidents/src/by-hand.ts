@@ -1,5 +1,5 @@
 // What people do to incidents.
-import { Refusal, type NewEvent, type Read } from '#libs/contracts';
+import { Refusal, type NewEvent, type Read, type SnoozeRequest } from '#libs/contracts';
 import { isResolved, readIncident, resolved } from './incident';
 
 export const SNOOZE_HOURS = 4;
@@ -18,10 +18,16 @@ export function acknowledgeIncident(read: Read, { incident_id, by }: ByHand): Ne
 }
 
 /** It stays unacknowledged, so it pages again afterwards. */
-export function snoozeIncident(read: Read, { incident_id, by }: ByHand, now: Date): NewEvent[] {
+export function snoozeIncident(
+  read: Read,
+  { incident_id, by, seconds = SNOOZE_HOURS * 3600 }: ByHand & SnoozeRequest,
+  now: Date,
+): NewEvent[] {
   const { incident } = readIncident(read, incident_id);
-  if (incident.status !== 'open') return [];
-  const until = new Date(now.getTime() + SNOOZE_HOURS * 3_600_000).toISOString();
+  if (incident.status !== 'open') {
+    throw new Refusal('conflict', `${incident_id} is ${incident.status} already, so it has no page to hold.`);
+  }
+  const until = new Date(now.getTime() + seconds * 1000).toISOString();
   return [{ type: 'incident.snoozed', subject: incident.subject, data: { incident, by, until } }];
 }
 

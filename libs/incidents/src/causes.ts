@@ -1,9 +1,20 @@
 // What each event of the log means for incidents.
-import type { AlertRow, DependencyKind, IncidentClass, LoggedEvent, Unmet } from '#libs/contracts';
+import type {
+  AlertRow,
+  DependencyKind,
+  Incident,
+  IncidentClass,
+  LoggedEvent,
+  Track,
+  Unmet,
+  CheckResult,
+} from '#libs/contracts';
 
 export const CAUSES = [
   'runner.completed',
   'run.refused',
+  'run.started',
+  'run.deduplicated',
   'runner.frozen',
   'runner.unfrozen',
   'runner.killed',
@@ -14,12 +25,17 @@ export const CAUSES = [
   'check.passed',
   'dead_letters.alarmed',
   'dead_letters.cleared',
+  'outage.opened',
+  'outage.resolved',
+  'monitor.blinded',
+  'monitor.sighted',
+  'monitor.removed',
 ] as const;
 
 export type Cause = LoggedEvent<(typeof CAUSES)[number]>;
 
 /** Something is wrong. */
-export interface Sign {
+export interface Sign extends Pick<Incident, 'dependency' | 'outage'> {
   row: AlertRow;
   symptom: string;
   run_id: string | null;
@@ -31,18 +47,37 @@ export interface Sign {
   lasting?: boolean;
   /** It only follows from an incident that there is already. */
   echo?: boolean;
+  via?: string;
+  /** Nobody waits for the work, whatever its subject's definition says. */
+  unhurried?: boolean;
 }
 
 /** Something is right again. */
 export interface Relief {
   /** Default: all of them. */
-  classes?: IncidentClass[];
+  tracks?: Track[];
+  /** It ends only an incident of this row. */
+  row?: AlertRow;
+  /** It ends only the incident of this outage. */
+  outage?: number;
   how: string;
   success?: true;
 }
 
+const READINESS: Record<DependencyKind, Track> = {
+  model: 'model_readiness',
+  state_store: 'state_store_readiness',
+  tool: 'readiness',
+};
+
+/** The ways in which the runs of one loop fail. */
+export const LOOP_TRACKS: Track[] = ['model', 'tool', 'unknown', ...Object.values(READINESS)];
+
+const PASSED = 'a check that passed';
+const FRESH_INPUT: Relief = { tracks: ['state'], row: 'stale_input', how: 'fresh input' };
+
 const SUCCESS: Relief = {
-  classes: ['state', 'model', 'tool', 'unknown', 'readiness', 'budget'],
+  tracks: ['state', 'budget', ...LOOP_TRACKS],
   how: 'a run that succeeded',
   success: true,
 };
@@ -50,44 +85,101 @@ const SUCCESS: Relief = {
 export function classOf(row: AlertRow): IncidentClass {
   if (row === 'stale_input') return 'state';
   if (row === 'core_not_ready' || row === 'tool_not_ready') return 'readiness';
+  if (row === 'past_outage') return 'monitor';
   return row === 'dead_letters_stuck' ? 'dead_letters' : row;
 }
 
-export function meaningOf(event: Cause): Sign | Relief | undefined {
+export function trackOf(row: AlertRow, dependency: DependencyKind | undefined): Track {
+  if (row === 'past_outage') return row;
+  return dependency ? READINESS[dependency] : classOf(row);
+}
+
+export function classOfTrack(track: Track): IncidentClass {
+  if (track === 'model_readiness' || track === 'state_store_readiness') return 'readiness';
+  return classOf(track === 'readiness' ? 'tool_not_ready' : track);
+}
+
+/** In the order in which they apply. */
+export function meaningsOf(event: Cause): (Sign | Relief)[] {
+  return [meaningOf(event) ?? []].flat();
+}
+
+function meaningOf(event: Cause): Sign | Relief | (Sign | Relief)[] | undefined {
   switch (event.type) {
+    case 'run.started':
+      // Only a run whose preconditions looked outside the log has one.
+      return event.data.input_revision === undefined ? undefined : FRESH_INPUT;
+    case 'run.deduplicated':
+      return FRESH_INPUT;
     case 'runner.completed':
       return event.data.dry_run ? undefined : ofCompletion(event.data);
     case 'run.refused': {
       const { dry_run, run_id, trigger } = event.data;
-      return dry_run ? undefined : ofRefusal(event.data, run_id, trigger !== 'dead_letter');
+      if (dry_run) return undefined;
+      const sign = ofRefusal(event.data, run_id, trigger !== 'dead_letter');
+      // These are checked after the input. A tool may be the kill switch's flag, which comes before it.
+      return sign?.row === 'budget' || sign?.row === 'core_not_ready' ? [FRESH_INPUT, sign] : sign;
     }
     case 'runner.frozen':
       return { row: 'state', symptom: event.data.symptom, run_id: event.data.run_id, lasting: true };
     case 'runner.unfrozen':
-      return { classes: ['state'], how: `${event.data.by}, who unfroze it` };
+      return { tracks: ['state'], how: `${event.data.by}, who unfroze it` };
     case 'runner.killed':
       return { row: 'kill_switch', symptom: event.data.reason, run_id: null, lasting: true };
     case 'runner.revived':
-      return { classes: ['kill_switch'], how: 'its revival' };
+      return { tracks: ['kill_switch'], how: 'its revival' };
     case 'runner.removed':
       return { how: 'the removal of its runner' };
     case 'budget.spent':
       return { row: 'budget', symptom: spending(event.data), run_id: event.data.run_id };
     case 'check.failed': {
       const { layer, failures } = event.data;
-      const row = layer === 'readiness' ? readinessRow(failures.map(({ dependency }) => dependency)) : layer;
-      const symptom = failures.map(({ name, detail, credential }) => naming(credential, `${name}: ${detail}`));
-      return { row, symptom: symptom.join('; '), run_id: null, lasting: true };
+      return layer === 'readiness' ? ofReadiness(failures) : { row: layer, ...checked(failures) };
     }
     case 'check.passed':
-      return { classes: [event.data.layer], how: 'a check that passed' };
+      return event.data.layer === 'readiness' ? ofReadiness([]) : { tracks: [event.data.layer], how: PASSED };
     case 'dead_letters.alarmed': {
-      const { after_drain, symptom } = event.data;
-      return { row: after_drain ? 'dead_letters_stuck' : 'dead_letters', symptom, run_id: null, lasting: true };
+      const { after_drain, symptom, via, unhurried } = event.data;
+      const row = after_drain ? 'dead_letters_stuck' : 'dead_letters';
+      return { row, symptom, run_id: null, lasting: true, via, unhurried };
     }
     case 'dead_letters.cleared':
-      return { classes: ['dead_letters'], how: 'a queue that is within its limits again' };
+      return { tracks: ['dead_letters'], how: 'a queue that is within its limits again' };
+    case 'outage.opened': {
+      const { symptom, outage, over, started_at } = event.data;
+      const sign = { symptom, outage, run_id: null, lasting: true };
+      if (!over) return { ...sign, row: 'monitor' };
+      return [
+        { ...sign, row: 'past_outage', symptom: `from ${started_at}: ${symptom}` },
+        { tracks: ['past_outage'], how: 'its recovery, before it was discovered' },
+      ];
+    }
+    case 'outage.resolved':
+      return { tracks: ['monitor'], outage: event.data.outage, how: 'checks that passed' };
+    case 'monitor.blinded':
+      return { row: 'blind', symptom: event.data.symptom, run_id: null, lasting: true };
+    case 'monitor.sighted':
+      return { tracks: ['blind'], how: 'a verdict, or a pause' };
+    case 'monitor.removed':
+      return { how: 'the removal of its monitor' };
   }
+}
+
+function checked(failures: CheckResult[]): Omit<Sign, 'row'> {
+  const symptoms = failures.map(({ name, detail, credential }) => naming(credential, `${name}: ${detail}`));
+  return { symptom: symptoms.join('; '), run_id: null, lasting: true };
+}
+
+/** A check speaks for every kind of dependency, so those that it does not name are ready. */
+function ofReadiness(failures: CheckResult[]): (Sign | Relief)[] {
+  const ready: Track[] = [];
+  const signs = (Object.keys(READINESS) as DependencyKind[]).flatMap((kind): Sign[] => {
+    const own = failures.filter(({ dependency = 'tool' }) => dependency === kind);
+    if (own.length > 0) return [{ ...notReady(kind), ...checked(own) }];
+    ready.push(READINESS[kind]);
+    return [];
+  });
+  return [{ tracks: ready, how: PASSED }, ...signs];
 }
 
 function ofCompletion(data: LoggedEvent<'runner.completed'>['data']): Sign | Relief | undefined {
@@ -106,14 +198,18 @@ function ofCompletion(data: LoggedEvent<'runner.completed'>['data']): Sign | Rel
   };
 }
 
-function ofRefusal({ precondition, reason, dependency, credential }: Unmet, run_id: string, counts: boolean): Sign {
+function ofRefusal(
+  { precondition, reason, dependency, credential }: Unmet,
+  run_id: string,
+  counts: boolean,
+): Sign | undefined {
   const seen = { symptom: naming(credential, reason), run_id };
   switch (precondition) {
     case 'credential':
     case 'input_schema':
       return { ...seen, row: 'tool', counts };
     case 'not_ready':
-      return { ...seen, row: readinessRow([dependency]), counts };
+      return { ...seen, ...notReady(dependency), counts };
     case 'input_stale':
       return { ...seen, row: 'stale_input' };
     case 'budget':
@@ -122,11 +218,14 @@ function ofRefusal({ precondition, reason, dependency, credential }: Unmet, run_
       return { ...seen, row: 'kill_switch', echo: true, lasting: true };
     case 'frozen':
       return { ...seen, row: 'state', echo: true, lasting: true };
+    default:
+      // A runner that only a person may start is meant to refuse the rest.
+      return (precondition as string) === 'too_deep' ? { ...seen, row: 'unknown' } : undefined;
   }
 }
 
-function readinessRow(dependencies: (DependencyKind | undefined)[]): AlertRow {
-  return dependencies.some((kind) => kind === 'model' || kind === 'state_store') ? 'core_not_ready' : 'tool_not_ready';
+function notReady(dependency: DependencyKind = 'tool'): Pick<Sign, 'row' | 'dependency'> {
+  return { row: dependency === 'tool' ? 'tool_not_ready' : 'core_not_ready', dependency };
 }
 
 /** The name comes first, where no cut loses it. */

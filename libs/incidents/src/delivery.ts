@@ -9,6 +9,7 @@ import { endsInOutbox, type Surroundings } from './routing';
 const MOST_RESENDS = 3;
 const MOST_ATTEMPTS = 12;
 const FIRST_DELAY_MS = 1000;
+const FIRST_WATCH_DELAY_MS = 10_000;
 const LONGEST_DELAY_MS = 300_000;
 /** A channel that asks to be left alone for longer than this has refused the notice. */
 const LONGEST_RETRY_AFTER_MS = 3_600_000;
@@ -57,7 +58,7 @@ export function settleDelivery(
   const { subject, traceparent } = notice;
   const { outcome } = delivery;
   const retry_at = mayRepeat(notice, delivery)
-    ? new Date(now.getTime() + delayAfter(attempt, delivery)).toISOString()
+    ? new Date(now.getTime() + delayAfter(notice, delivery)).toISOString()
     : null;
   const data = { notice_id, attempt, outcome, detail: cut(delivery.detail, LIMITS.textChars), retry_at };
   const settled: NewEvent = { type: 'notice.settled', subject, traceparent, data };
@@ -70,7 +71,7 @@ export function settleDelivery(
 function giveUp(
   read: Read,
   notice_id: string,
-  { subject, channel, body, letter, batch_id }: OpenNotice,
+  { subject, channel, body, letter, watch, batch_id }: OpenNotice,
   { outcome, detail }: Delivery,
   surroundings: Surroundings,
   now: Date,
@@ -85,7 +86,7 @@ function giveUp(
   }
   const captured = capture(read, { notice_id, subject, body }, null);
   // A drain would send it again, which is not done to a notice that may have arrived.
-  if (body.kind !== 'log' || letter || outcome !== 'rejected') return [captured];
+  if (body.kind !== 'log' || letter || watch || outcome !== 'rejected') return [captured];
   const reason = cut(`${channel ?? 'owner_email'} did not take a notice: ${detail}`, LIMITS.textChars);
   const data = {
     dead_letter_id: derivedId('dead', notice_id),
@@ -101,9 +102,11 @@ function giveUp(
 function mayRepeat(notice: OpenNotice, { outcome, permanent, retry_after_ms = 0 }: Delivery): boolean {
   if (outcome === 'accepted' || notice.attempt >= MOST_ATTEMPTS || retry_after_ms > LONGEST_RETRY_AFTER_MS)
     return false;
-  return outcome === 'rejected' ? !permanent : notice.body.kind === 'page' && notice.uncertain < MOST_RESENDS;
+  if (outcome === 'rejected') return !permanent || notice.watch === true;
+  return notice.body.kind === 'page' && notice.uncertain < MOST_RESENDS;
 }
 
-function delayAfter(attempt: number, { retry_after_ms = 0 }: Delivery): number {
-  return Math.max(Math.min(FIRST_DELAY_MS * 2 ** (attempt - 1), LONGEST_DELAY_MS), retry_after_ms);
+function delayAfter({ attempt, watch }: OpenNotice, { retry_after_ms = 0 }: Delivery): number {
+  const firstMs = watch ? FIRST_WATCH_DELAY_MS : FIRST_DELAY_MS;
+  return Math.max(Math.min(firstMs * 2 ** (attempt - 1), LONGEST_DELAY_MS), retry_after_ms);
 }

@@ -1,13 +1,13 @@
 // Every page starts a runbook entry. A person finishes it.
 import { Refusal, type EntryRequest, type NewEvent, type Read, type RunbookEntry } from '#libs/contracts';
-import { runbookStream } from '#libs/runs';
 import type { ByHand } from './by-hand';
 import { readIncident, type IncidentState } from './incident';
+import { readSubject } from './subject';
 import { firstCommand } from './wording';
 
 export function entryOf(read: Read, { incident, fix, prevention }: IncidentState): RunbookEntry {
   const { incident_id, subject, opened_at, symptom } = incident;
-  const check = firstCommand(incident, read(runbookStream, subject)?.definition);
+  const check = firstCommand(incident, readSubject(read, subject));
   return { incident_id, subject, class: incident.class, opened_at, symptom, check, fix, prevention };
 }
 

@@ -9,21 +9,27 @@ import {
   type StreamKind,
   type Weekday,
 } from '#libs/contracts';
+import { requireMonitor } from '#libs/monitors';
 import { readRunner, readSettings } from '#libs/runs';
 
 const WEEKDAYS: Weekday[] = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'];
+
+const SILENCE_TYPES = new Set(['runner.silenced', 'runner.removed', 'monitor.silenced', 'monitor.removed']);
+
+export const QUIET_HOURS = 'quiet hours';
 
 export interface Hold {
   by: string;
   until: string;
 }
 
-/** When a runner's silence ends. */
+/** When a runner's or a monitor's silence ends. */
 export const silenceStream: StreamKind<string | null> = {
   name: 'silence',
   initial: null,
-  idsOf: (event) => (event.type === 'runner.silenced' || event.type === 'runner.removed' ? [event.subject] : NO_IDS),
-  evolve: (_, event) => (event.type === 'runner.silenced' ? event.data.until : null),
+  idsOf: (event) => (SILENCE_TYPES.has(event.type) ? [event.subject] : NO_IDS),
+  evolve: (_, event) =>
+    event.type === 'runner.silenced' || event.type === 'monitor.silenced' ? event.data.until : null,
 };
 
 export interface SilenceRunner {
@@ -34,8 +40,20 @@ export interface SilenceRunner {
 
 export function silenceRunner(read: Read, { runner, seconds, by }: SilenceRunner, now: Date): NewEvent[] {
   readRunner(read, runner);
-  const until = seconds > 0 ? new Date(now.getTime() + seconds * 1000).toISOString() : null;
-  return [{ type: 'runner.silenced', subject: runner, data: { runner, until, by } }];
+  return [{ type: 'runner.silenced', subject: runner, data: { runner, until: after(seconds, now), by } }];
+}
+
+export interface SilenceMonitor extends Omit<SilenceRunner, 'runner'> {
+  monitor: string;
+}
+
+export function silenceMonitor(read: Read, { monitor, seconds, by }: SilenceMonitor, now: Date): NewEvent[] {
+  requireMonitor(read, monitor);
+  return [{ type: 'monitor.silenced', subject: monitor, data: { monitor, until: after(seconds, now), by } }];
+}
+
+function after(seconds: number, now: Date): string | null {
+  return seconds > 0 ? new Date(now.getTime() + seconds * 1000).toISOString() : null;
 }
 
 /** One thing that holds an incident's page now. Another may follow it. */
@@ -48,7 +66,7 @@ export function holdOn(read: Read, { subject, class: incidentClass }: Incident, 
     if (until) return { by: 'a maintenance window', until };
   }
   const until = incidentClass !== 'state' && quiet_hours && endOf(quiet_hours, now);
-  return until ? { by: 'quiet hours', until } : undefined;
+  return until ? { by: QUIET_HOURS, until } : undefined;
 }
 
 /** The end of the stretch that `now` is in, if it is in one. */

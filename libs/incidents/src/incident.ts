@@ -5,12 +5,14 @@ import {
   type Fact,
   type Incident,
   type IncidentClass,
+  type Moment,
   type Paging,
   type Read,
   type StreamKind,
   type Verdict,
   type Why,
 } from '#libs/contracts';
+import { withMoment } from './moments';
 
 const EVIDENCE_KEPT = 20;
 const EVIDENCE_CHARS = 500;
@@ -27,6 +29,8 @@ export interface IncidentState {
   /** The first, and the newest. */
   evidence: Why['evidence'];
   notices: Omit<Why['notices'][number], 'outcome' | 'detail'>[];
+  /** Its timeline, less the evidence and the notices. */
+  moments?: Moment[];
   paging: Paging;
   snoozed_until: string | null;
   /** Who or what resolved it. */
@@ -106,7 +110,7 @@ function evolve(state: IncidentState | null, event: Fact): IncidentState | null 
       return {
         ...state,
         incident: event.data.incident,
-        ending: event.data.by ?? event.data.how ?? null,
+        ending: event.data.how ?? event.data.by ?? null,
         paging: dueNow,
       };
     case 'incident.documented':
@@ -133,7 +137,10 @@ export const incidentStream: StreamKind<IncidentState | null> = {
   name: 'incident',
   initial: null,
   idsOf,
-  evolve,
+  evolve(state, event) {
+    const next = evolve(state, event);
+    return next && { ...next, moments: withMoment(next.moments ?? [], event, state?.paging.held_by) };
+  },
   dueAt: (state) => state?.paging.due_at ?? null,
 };
 

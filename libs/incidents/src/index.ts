@@ -2,6 +2,7 @@ import type { StreamKind } from '#libs/contracts';
 import { batchStream, laneStream } from './batch';
 import { silenceStream } from './holds';
 import { incidentStream } from './incident';
+import { remarkedStream } from './monitor-states';
 import { noticeStream } from './notice';
 import { troubleStream } from './trouble';
 
@@ -11,11 +12,19 @@ export { batchStream, sendBatch } from './batch';
 export * from './by-hand';
 export { CAUSES, type Cause } from './causes';
 export * from './delivery';
+export { MOST_AFFECTED } from './muting';
 export * from './entries';
-export { silenceRunner, silenceStream } from './holds';
+export { silenceMonitor, silenceRunner, silenceStream } from './holds';
 export { incidentStream, isIncidentId, readIncident, type IncidentState } from './incident';
 export * from './judge';
+export * from './monitor-states';
 export * from './notice';
+export { queueNotice } from './queue';
+export * from './reconsider';
+export * from './rechecks';
+export { onCall } from './rotation';
+export { troubleStream } from './trouble';
+export { labelled } from './wording';
 export * from './remarks';
 export * from './routing';
 export * from './why';
@@ -24,6 +33,7 @@ export const INCIDENT_STREAMS: StreamKind<unknown>[] = [
   troubleStream,
   incidentStream,
   silenceStream,
+  remarkedStream,
   noticeStream,
   laneStream,
   batchStream,

@@ -1,6 +1,6 @@
 import { NO_IDS, type EventData, type Fact, type NoticeBody, type StreamKind } from '#libs/contracts';
 
-export interface OpenNotice extends Pick<EventData['notice.queued'], 'channel' | 'letter' | 'batch_id'> {
+export interface OpenNotice extends Pick<EventData['notice.queued'], 'channel' | 'letter' | 'watch' | 'batch_id'> {
   phase: 'waiting' | 'sending';
   subject: string;
   body: NoticeBody;
@@ -24,6 +24,11 @@ export function isPending(notice: NoticeState): notice is OpenNotice {
   return notice.phase === 'waiting' || notice.phase === 'sending';
 }
 
+/** It was given up on, and its channel has not certainly got it. */
+export function isUndelivered(notice: NoticeState): boolean {
+  return notice.phase === 'done' && notice.outcome !== 'accepted';
+}
+
 function bodyOf({ kind, text, incident }: NoticeBody): NoticeBody {
   return { kind, text, incident };
 }
@@ -32,9 +37,19 @@ function evolve(state: NoticeState, event: Fact): NoticeState {
   const { subject, time, traceparent } = event;
   switch (event.type) {
     case 'notice.queued': {
-      const { channel, letter, batch_id } = event.data;
+      const { channel, letter, watch, batch_id } = event.data;
       const tries = { queued_at: time, due_at: time, attempt: 0, uncertain: 0, detail: '' };
-      return { phase: 'waiting', subject, channel, letter, batch_id, body: bodyOf(event.data), ...tries, traceparent };
+      return {
+        phase: 'waiting',
+        subject,
+        channel,
+        letter,
+        watch,
+        batch_id,
+        body: bodyOf(event.data),
+        ...tries,
+        traceparent,
+      };
     }
     case 'notice.batched':
       return { phase: 'batched', batch_id: event.data.batch_id, subject, body: bodyOf(event.data) };

@@ -11,6 +11,7 @@ export interface Failure {
   streak: number;
   /** When a page of its class last went out. */
   paged_at?: string;
+  unhurried?: boolean;
 }
 
 /** Whether the loop is stopped with nothing to recover it, and the rule that says so. */
@@ -20,7 +21,7 @@ type Reading = [stuck: boolean, rule: string];
 export function pageOrLog(failure: Failure, definition: RunnerDefinition | undefined, now: Date): Verdict {
   const { row, paged_at } = failure;
   const [stuck, rule] = reading(failure, definition, now);
-  const someone_waiting = definition?.time_bounded ?? true;
+  const someone_waiting = !failure.unhurried && (definition?.time_bounded ?? true);
   const answers = { loop_stopped: stuck, someone_waiting, recovers_by_itself: !stuck };
   if (isStateError(row)) return { row, answers, page: true, rule };
   if (!someone_waiting)
@@ -74,6 +75,12 @@ function reading(
       return [false, 'Dead letters over their depth or age are logged until the next drain.'];
     case 'dead_letters_stuck':
       return [true, 'Dead letters that are still over their depth or age after a drain page.'];
+    case 'monitor':
+      return [true, 'A failing monitor pages.'];
+    case 'past_outage':
+      return [false, 'An outage that was over when it was discovered is logged.'];
+    case 'blind':
+      return [true, 'A production monitor that has been unknown or degraded for blind_after pages.'];
   }
 }
 

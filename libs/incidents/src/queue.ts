@@ -1,10 +1,11 @@
 import type { EventData, NewEvent, NoticeBody, Read } from '#libs/contracts';
-import { readSettings, runbookStream } from '#libs/runs';
+import { readSettings } from '#libs/runs';
 import { queueOrBatch } from './batch';
 import { noticeStream } from './notice';
 import { channelNamed, endsInOutbox, routeTo, traitsOf, type Surroundings } from './routing';
+import { readSubject } from './subject';
 
-export interface Draft extends Pick<EventData['notice.queued'], 'notice_id' | 'letter'> {
+export interface Draft extends Pick<EventData['notice.queued'], 'notice_id' | 'letter' | 'watch'> {
   subject: string;
   body: NoticeBody;
 }
@@ -17,18 +18,19 @@ export function queueNotice(
   { hasMail, groupMs }: Surroundings,
   now: Date,
 ): NewEvent[] {
-  const { notice_id, subject, body, letter } = draft;
+  const { notice_id, subject, body, letter, watch } = draft;
   if (read(noticeStream, notice_id).phase !== 'absent') return [];
   const settings = readSettings(read);
   if (endsInOutbox(settings, channel, hasMail)) return [capture(read, draft, channel)];
-  const data = { notice_id, channel, letter, ...body };
-  if (body.kind === 'digest' || !traitsOf(settings, channel).groups) return [{ type: 'notice.queued', subject, data }];
+  const data = { notice_id, channel, letter, watch, ...body };
+  if (body.kind === 'digest' || watch || !traitsOf(settings, channel).groups)
+    return [{ type: 'notice.queued', subject, data }];
   return [queueOrBatch(read, subject, data, groupMs, now)];
 }
 
-/** Where a subject's log notices go. Undefined, for a runner that names no log channel, is the outbox. */
+/** Where a subject's log notices go. Undefined, for one that names no log channel, is the outbox. */
 export function logChannel(read: Read, subject: string, now: Date): string | null | undefined {
-  const definition = read(runbookStream, subject)?.definition;
+  const definition = readSubject(read, subject);
   if (definition && definition.alerts.log === undefined) return undefined;
   return routeTo(readSettings(read), definition?.alerts.log, now).channels[0];
 }

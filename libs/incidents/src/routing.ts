@@ -1,6 +1,7 @@
 // Who gets a notice. A null channel is the owner's mail.
-import { CHANNEL_TRAITS, type Channel, type RunnerDefinition, type Settings } from '#libs/contracts';
+import { CHANNEL_TRAITS, type Channel, type Settings } from '#libs/contracts';
 import { callOrder } from './rotation';
+import type { Subject } from './subject';
 
 /** What decisions need to know of the process that makes them. */
 export interface Surroundings {
@@ -40,7 +41,7 @@ export function routeTo(settings: Settings, name: string | undefined, now: Date)
   };
 }
 
-export function pageRoute(settings: Settings, definition: RunnerDefinition | undefined, now: Date): Route {
+export function pageRoute(settings: Settings, definition: Subject | undefined, now: Date): Route {
   return routeTo(settings, definition?.alerts.page ?? definition?.owner, now);
 }
 

@@ -1,4 +1,4 @@
-import type { Read, Why } from '#libs/contracts';
+import { OWNER_MAIL, type Moment, type Read, type Timeline, type Why } from '#libs/contracts';
 import { readIncident } from './incident';
 import { noticeStream } from './notice';
 
@@ -13,6 +13,20 @@ export function explain(read: Read, incident_id: string): Omit<Why, 'prompt_chan
     evidence,
     notices: notices.map((notice) => ({ ...notice, ...outcomeOf(read, notice.notice_id) })),
   };
+}
+
+export function timelineOf(read: Read, incident_id: string): Timeline {
+  const { incident, moments = [] } = readIncident(read, incident_id);
+  const { evidence, notices } = explain(read, incident_id);
+  const seen = evidence.map(({ at, run_id, symptom }, index): Moment => {
+    return { at, kind: index === 0 ? 'opened' : 'repeated', text: symptom, run_id: run_id ?? undefined };
+  });
+  const told = notices.map(({ at, kind, channel, outcome, notice_id }): Moment => {
+    const to = outcome === 'captured' ? 'the outbox' : (channel ?? OWNER_MAIL);
+    return { at, kind: 'notice', text: `${kind} to ${to}: ${outcome}`, notice_id };
+  });
+  const all = [...seen, ...moments, ...told].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+  return { incident_id: incident.incident_id, moments: all };
 }
 
 function outcomeOf(read: Read, notice_id: string): { outcome: string; detail: string } {

@@ -1,4 +1,5 @@
-import { cut, type Incident, type NoticeBody, type RunnerDefinition } from '#libs/contracts';
+import { cut, type Incident, type NoticeBody } from '#libs/contracts';
+import type { Subject } from './subject';
 
 const LINE_CHARS = 300;
 const DAY_MS = 86_400_000;
@@ -7,7 +8,7 @@ const MEMBERS_LISTED = 8;
 const MEMBER_CHARS = 120;
 
 export interface Setting {
-  definition: RunnerDefinition | undefined;
+  definition: Subject | undefined;
   baseUrl: string;
   lastGood: Date | undefined;
   /** The incident whose runbook entry may help. */
@@ -37,7 +38,7 @@ function listed(names: string[]): string {
 }
 
 /** The first thing to run for whoever is paged. */
-export function firstCommand({ incident_id, run_id }: Incident, definition: RunnerDefinition | undefined): string {
+export function firstCommand({ incident_id, run_id }: Incident, definition: Subject | undefined): string {
   const first = definition?.first ?? 'midwatch logs {run_id}';
   if (run_id !== null) return first.replaceAll('{run_id}', run_id);
   return first.includes('{run_id}') ? `midwatch why ${incident_id}` : first;
@@ -47,11 +48,12 @@ export function firstCommand({ incident_id, run_id }: Incident, definition: Runn
 export function incidentText(incident: Incident, setting: Setting): string {
   const { definition, baseUrl, lastGood, entry, ending, now } = setting;
   const { incident_id, subject, run_id, affected } = incident;
-  const good = lastGood ? clockTime(lastGood, definition?.timezone ?? 'UTC', now) : 'never';
+  const runner = definition && 'runner' in definition ? definition : undefined;
+  const good = lastGood ? clockTime(lastGood, runner?.timezone ?? 'UTC', now) : 'never';
   return labelled({
     AGENT: subject,
     CLASS: incident.class,
-    RUN: definition && `${run_id ?? 'none'} (last good: ${good})`,
+    RUN: runner && `${run_id ?? 'none'} (last good: ${good})`,
     SYMPT: incident.symptom,
     ALSO: affected && listed(affected),
     FIRST: firstCommand(incident, definition),

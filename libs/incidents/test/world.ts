@@ -1,4 +1,5 @@
 import type { LoggedEvent, NewEvent, RunnerDefinition, Settings, StreamKind } from '#libs/contracts';
+import { MONITOR_STREAMS } from '#libs/monitors';
 import { RUN_STREAMS, applyDefinitions } from '#libs/runs';
 import { Scenario, definitionOf } from '#libs/testing';
 import * as alerts from '../src';
@@ -23,11 +24,12 @@ export class World extends Scenario {
   readonly surroundings = { gatewayUrl: 'http://127.0.0.1', hasMail: false, repeatMs: HOUR, groupMs: 5000 };
   private readonly incidents = new Set<string>();
   private readonly batches = new Set<string>();
+  private readonly rechecks = new Set<string>();
   private handled = 0;
   private reported = 0;
 
   constructor(runners: Record<string, Partial<RunnerDefinition>> = { sync: {} }, more: Settings = {}, start = NOON) {
-    super([...RUN_STREAMS, ...alerts.INCIDENT_STREAMS], Date.parse(start));
+    super([...RUN_STREAMS, ...MONITOR_STREAMS, ...alerts.INCIDENT_STREAMS], Date.parse(start));
     this.when(applyDefinitions, {
       settings: { owner_email: OWNER, channels: CHANNELS, ...more },
       runners: Object.entries(runners).map(([name, keys]) => ({
@@ -57,6 +59,7 @@ export class World extends Scenario {
       const next = Math.min(
         ...this.timers(alerts.incidentStream, this.incidents),
         ...this.timers(alerts.batchStream, this.batches),
+        ...this.timers(alerts.troubleStream, this.rechecks),
       );
       if (next > end) break;
       this.now = Math.max(next, this.now);
@@ -76,8 +79,18 @@ export class World extends Scenario {
     const isAmong = (types: readonly string[]): boolean => types.includes(event.type);
     if (event.type === 'incident.opened') this.incidents.add(event.data.incident.incident_id);
     if (event.type === 'notice.batched') this.batches.add(event.data.batch_id);
-    if (event.type === 'incident.resolved') return this.when(alerts.judgeDependants, event);
-    if (event.type === 'runner.silenced') return this.tick();
+    if (event.type === 'incident.recheck_planned') this.rechecks.add(event.subject);
+    if (event.type === 'incident.resolved' || event.type === 'incident.announced') {
+      const { incident_id, paged, affected } = event.data.incident;
+      if (event.type === 'incident.announced' && (paged || !affected)) return [];
+      return [
+        ...this.when(alerts.reconsiderMuted, { incident_id, cause: event.position }),
+        ...(event.type === 'incident.resolved' ? this.when(alerts.recheckResolved, event) : []),
+      ];
+    }
+    if (event.type === 'monitor.paused') return this.when(alerts.judgePause, event);
+    if (event.type === 'monitor.state_changed') return this.when(alerts.announceState, { event, surroundings });
+    if (event.type === 'runner.silenced' || event.type === 'monitor.silenced') return this.tick();
     if (isAmong(alerts.CAUSES)) return this.when(alerts.judge, event as alerts.Cause);
     return isAmong(alerts.REMARKS)
       ? this.when(alerts.announceRemark, { event: event as alerts.Remark, surroundings })
@@ -87,6 +100,7 @@ export class World extends Scenario {
   private tick(): LoggedEvent[] {
     const { surroundings } = this;
     return [
+      ...[...this.rechecks].flatMap((monitor) => this.when(alerts.recheckMonitor, monitor)),
       ...[...this.incidents].flatMap((incident_id) =>
         this.when(alerts.announceIncident, { incident_id, lastGood: undefined, surroundings }),
       ),

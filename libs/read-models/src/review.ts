@@ -7,6 +7,7 @@ import { wholeNumberVariable } from '#libs/platform';
 import {
   NO_TALLY,
   TO_DOS_LISTED,
+  allHealthyText,
   periodStream,
   reviewText,
   type Period,
@@ -15,6 +16,9 @@ import {
   type Tally,
 } from '#libs/reviews';
 import { readSettings, runbookStream } from '#libs/runs';
+import { vitalsOf } from './vitals';
+
+export * from './incidents';
 
 const DAY_MS = 86_400_000;
 /** However busy the period was, no statement nears its time limit. */
@@ -42,8 +46,10 @@ export async function composeReview(sql: Sql, log: EventLog, period: Period, end
     for (const { state } of runbooks) if (state && !state.removed) definitions.push(state.definition);
   }
   const span = { from: period.from, until: end.toISOString() };
+  const vitals = await vitalsOf(sql);
   const text = reviewText({
     ...span,
+    vitals,
     definitions,
     budget: (await log.query(readSettings)).budget,
     tallies: await tally(sql, period.after, through),
@@ -51,7 +57,7 @@ export async function composeReview(sql: Sql, log: EventLog, period: Period, end
     deadLetters: await openDeadLetters(sql),
     unfinished: await unfinishedEntries(sql),
   });
-  return { ...span, through, text };
+  return { ...span, through, text, allHealthy: allHealthyText(vitals) };
 }
 
 /** Whoever asks first settles it. A log that is older than the record has the answer in its first event. */

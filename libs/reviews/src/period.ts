@@ -1,4 +1,12 @@
-import { INSTALLATION, NO_IDS, derivedId, type NewEvent, type Read, type StreamKind } from '#libs/contracts';
+import {
+  INSTALLATION,
+  NO_IDS,
+  derivedId,
+  type EventData,
+  type NewEvent,
+  type Read,
+  type StreamKind,
+} from '#libs/contracts';
 
 /** What the next review covers: the time since `from`, and the events after the position `after`. */
 export interface Period {
@@ -30,13 +38,17 @@ export interface Review {
   until: string;
   through: number;
   text: string;
+  /** The text of the all-healthy digest, unless that is withheld. */
+  allHealthy?: string;
 }
 
 /** Ends a period with its review, unless another replica has. */
-export function closePeriod(read: Read, review: Review): NewEvent[] {
+export function closePeriod(read: Read, { allHealthy, ...review }: Review): NewEvent[] {
   const period = read(periodStream, INSTALLATION);
   if (period && period.from !== review.from) return [];
-  return [
-    { type: 'digest.composed', subject: INSTALLATION, data: { digest_id: derivedId('dig', review.from), ...review } },
-  ];
+  const { from, until } = review;
+  const digests: EventData['digest.composed'][] = [{ digest_id: derivedId('dig', from), ...review }];
+  if (allHealthy !== undefined)
+    digests.push({ digest_id: derivedId('dig', from, 'healthy'), from, until, text: allHealthy, all_healthy: true });
+  return digests.map((data) => ({ type: 'digest.composed', subject: INSTALLATION, data }));
 }

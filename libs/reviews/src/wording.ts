@@ -1,4 +1,5 @@
 import { cut, type RunnerDefinition, type Settings } from '#libs/contracts';
+import { counted, vitalLines, type Vitals } from './all-healthy';
 
 const DAY_MS = 86_400_000;
 const EXPIRY_WARNING_MS = 14 * DAY_MS;
@@ -28,6 +29,7 @@ export interface ReviewFacts {
   earlier: Map<string, Tally> | null;
   /** The number that are open, by subject. */
   deadLetters: Map<string, number>;
+  vitals?: Vitals;
   unfinished: { count: number; oldest: { incident_id: string; subject: string; symptom: string }[] };
 }
 
@@ -48,6 +50,7 @@ export function reviewText(facts: ReviewFacts): string {
     `${counted(total('runs'), 'run')}, ${total('failed')} failed, ${total('retried')} needed retries.`,
     `${counted(sum([...deadLetters.values()]), 'dead letter')} open.`,
     `${dollars(total('cost_usd'))} spent${allowed.length > 0 ? `, with a budget of ${allowed.join(' and ')}` : ''}.`,
+    ...(facts.vitals ? vitalLines(facts.vitals) : []),
     ...section('Credentials near expiry', expiring(facts), TO_DOS_LISTED),
     ...section('Runbook entries that need a fix or a prevention', entries, TO_DOS_LISTED, unfinished.count),
     ...section('Runners', runnerLines(facts), RUNNERS_LISTED),
@@ -100,7 +103,6 @@ function section(title: string, lines: string[], most: number, count = lines.len
 }
 
 const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 const dollars = (usd: number): string => `$${usd.toFixed(2)}`;
 const minute = (time: string): string => time.slice(0, 16).replace('T', ' ');
 const quoted = (text: string): string => cut(text.replace(/[\p{Cc}\s]+/gu, ' ').trim(), QUOTE_CHARS);

@@ -13,9 +13,12 @@ import type { OpenRun } from './run';
 interface ItemLetter {
   /** Its id derives from this and its item, and so do the ids of the letters that its drains make. */
   family: string;
+  fingerprint: string;
   generation: number;
   open: boolean;
 }
+
+type Place = { drains: string } | { family?: string; generation?: number };
 
 /** By the id of its letter. */
 export const deadItemStream: StreamKind<ItemLetter | null> = {
@@ -28,7 +31,8 @@ export const deadItemStream: StreamKind<ItemLetter | null> = {
   },
   evolve(letter, { type, data }) {
     if (type !== 'dead_letter.recorded' || data.kind !== 'item') return letter && { ...letter, open: false };
-    return { family: data.family ?? data.run_id, generation: data.generation ?? 0, open: true };
+    const { run_id, family = run_id, generation = 0, item } = data;
+    return { family, fingerprint: fingerprintOf(item), generation, open: true };
   },
 };
 
@@ -46,21 +50,31 @@ export function deadLetters(
   const from_state_error = result.failure_class === 'state' || undefined;
   // An item whose letter was closed meanwhile needs another id.
   const families = [...(parent ? [parent.family] : []), run_id, `${run_id}/${attempt}`];
-  const distinct = new Map(items.map((dead) => [JSON.stringify(dead.item, withSortedKeys), dead]));
+  // Equal items in one attempt are separate pieces of work.
+  const counts = new Map<string, number>();
 
-  return [...distinct].flatMap(([text, { item, reason }]) => {
+  return items.flatMap(({ item, reason }): NewEvent[] => {
+    const fingerprint = fingerprintOf(item);
+    const occurrence = counts.get(fingerprint) ?? 0;
+    counts.set(fingerprint, occurrence + 1);
+    const recorded = (dead_letter_id: string, place: Place): NewEvent[] => {
+      const data = { dead_letter_id, kind: 'item', run_id, runner, item, reason, from_state_error, ...place } as const;
+      return [{ type: 'dead_letter.recorded', subject: runner, traceparent, data }];
+    };
+    if (draining && parent?.fingerprint === fingerprint) return recorded(draining, { drains: draining });
     for (const family of families) {
-      const dead_letter_id = derivedId('dead', family, text);
-      const known = read(deadItemStream, dead_letter_id);
-      const cameBack = dead_letter_id === draining;
-      if (known && !known.open && !cameBack) continue;
-      if (known && !cameBack && !from_state_error) break;
-      const data = { dead_letter_id, kind: 'item', run_id, runner, item, reason, from_state_error } as const;
-      const place = known ? { drains: dead_letter_id } : { family: family === run_id ? undefined : family, generation };
-      return { type: 'dead_letter.recorded', subject: runner, traceparent, data: { ...data, ...place } };
+      const id = derivedId('dead', family, fingerprint, occurrence);
+      const known = read(deadItemStream, id);
+      if (!known) return recorded(id, { family: family === run_id ? undefined : family, generation });
+      // The letter must learn of a state error, so that no timer drains it.
+      if (known.open) return from_state_error ? recorded(id, { drains: id }) : [];
     }
     return [];
   });
+}
+
+function fingerprintOf(item: unknown): string {
+  return derivedId('item', JSON.stringify(item, withSortedKeys));
 }
 
 function withSortedKeys(_: string, value: unknown): unknown {

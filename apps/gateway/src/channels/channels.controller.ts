@@ -1,7 +1,17 @@
 import { Controller, Param } from '@nestjs/common';
 import { hasMailProvider, mailProvider, send } from '#libs/channels';
-import { INSTALLATION, OWNER_MAIL, Refusal, type Channel, type ChannelTest, type Settings } from '#libs/contracts';
+import {
+  INSTALLATION,
+  OWNER_MAIL,
+  Refusal,
+  type Channel,
+  type ChannelPage,
+  type ChannelTest,
+  type OnCallPage,
+  type Settings,
+} from '#libs/contracts';
 import { EventLog } from '#libs/event-log';
+import { endsInOutbox, onCall } from '#libs/incidents';
 import { uniqueId } from '#libs/platform';
 import { readSettings } from '#libs/runs';
 import { SecretStore } from '#libs/secrets';
@@ -16,6 +26,33 @@ export class ChannelsController {
     private readonly log: EventLog,
     private readonly secrets: SecretStore,
   ) {}
+
+  @Route('GET /api/v1/channels', {
+    role: 'read',
+    summary: `Every channel, without its addresses and keys, and ${OWNER_MAIL} last`,
+    reply: 'ChannelPage',
+  })
+  async list(): Promise<ChannelPage> {
+    const settings = await this.log.query(readSettings);
+    const outboxOnly = (name: string | null): boolean => endsInOutbox(settings, name, hasMailProvider());
+    const channels = Object.entries(settings.channels ?? {}).map(([name, { type }]) => {
+      return { name, type, outbox_only: outboxOnly(name) };
+    });
+    return {
+      items: [...channels, { name: OWNER_MAIL, type: 'email', outbox_only: outboxOnly(null) }],
+      next_cursor: null,
+    };
+  }
+
+  @Route('GET /api/v1/rotations', { role: 'read', summary: 'Who is on call in each rotation', reply: 'OnCallPage' })
+  async rotations(): Promise<OnCallPage> {
+    const { rotations = {} } = await this.log.query(readSettings);
+    const now = new Date();
+    return {
+      items: Object.entries(rotations).map(([name, rotation]) => onCall(name, rotation, now)),
+      next_cursor: null,
+    };
+  }
 
   @Route('POST /api/v1/channels/:name/test', {
     role: 'admin',

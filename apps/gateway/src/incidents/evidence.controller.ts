@@ -1,7 +1,7 @@
 import { Body, Controller, Param, Query } from '@nestjs/common';
-import type { EntryPage, EntryRequest, PageQuery, RunbookEntry, Why } from '#libs/contracts';
+import type { EntryPage, EntryRequest, PageQuery, RunbookEntry, Timeline, Why } from '#libs/contracts';
 import { Database, EventLog, lastSuccess } from '#libs/event-log';
-import { documentIncident, entryOf, explain, incidentStream, readIncident } from '#libs/incidents';
+import { documentIncident, entryOf, explain, incidentStream, readIncident, timelineOf } from '#libs/incidents';
 import { ReadModels } from '#libs/read-models';
 import { By, Route, type Paged } from '../http/route';
 
@@ -28,6 +28,15 @@ export class EvidenceController {
     const runs = [good?.run_id, why.evidence[0]?.run_id];
     const [from, to] = await Promise.all(runs.map(async (run) => run && (await this.models.run(run))?.prompt_version));
     return { ...why, prompt_change: from && to && from !== to ? { from, to } : null };
+  }
+
+  @Route('GET /api/v1/incidents/:incident_id/timeline', {
+    role: 'read',
+    summary: 'What happened to an incident, in order',
+    reply: 'Timeline',
+  })
+  timeline(@Param('incident_id') id: string): Promise<Timeline> {
+    return this.log.query((read) => timelineOf(read, id));
   }
 
   @Route('GET /api/v1/entries', {

@@ -1,8 +1,29 @@
 import { Body, Controller, Param, Query } from '@nestjs/common';
-import type { Decide, Incident, IncidentPage, OutboxPage, PageQuery, Silence, SilenceRequest } from '#libs/contracts';
+import type {
+  Decide,
+  Incident,
+  IncidentPage,
+  IncidentsQuery,
+  MonitorSilence,
+  OutboxPage,
+  PageQuery,
+  Silence,
+  SilenceRequest,
+  Snooze,
+  SnoozeRequest,
+} from '#libs/contracts';
 import { EventLog } from '#libs/event-log';
-import { acknowledgeIncident, resolveIncident, silenceRunner, silenceStream, type ByHand } from '#libs/incidents';
-import { ReadModels } from '#libs/read-models';
+import {
+  acknowledgeIncident,
+  readIncident,
+  resolveIncident,
+  silenceMonitor,
+  silenceRunner,
+  silenceStream,
+  snoozeIncident,
+  type ByHand,
+} from '#libs/incidents';
+import { ReadModels, findIncidents } from '#libs/read-models';
 import { By, Route, type Paged } from '../http/route';
 
 @Controller()
@@ -15,11 +36,34 @@ export class IncidentsController {
   @Route('GET /api/v1/incidents', {
     role: 'read',
     summary: 'Incidents, resolved ones too, newest first',
-    query: 'PageQuery',
+    query: 'IncidentsQuery',
     reply: 'IncidentPage',
   })
-  list(@Query() query: Paged<PageQuery>): Promise<IncidentPage> {
-    return this.models.incidents(query);
+  list(@Query() query: Paged<IncidentsQuery>): Promise<IncidentPage> {
+    return findIncidents(this.models, query);
+  }
+
+  @Route('GET /api/v1/incidents/:incident_id', { role: 'read', summary: 'One incident', reply: 'Incident' })
+  show(@Param('incident_id') id: string): Promise<Incident> {
+    return this.log.query((read) => readIncident(read, id).incident);
+  }
+
+  @Route('POST /api/v1/incidents/:incident_id/snooze', {
+    role: 'operate',
+    summary: "Hold an open incident's pages for a while",
+    body: 'SnoozeRequest',
+    reply: 'Snooze',
+  })
+  snooze(
+    @Param('incident_id') incident_id: string,
+    @Body() { seconds }: SnoozeRequest = {},
+    @By() by: string,
+  ): Promise<Snooze> {
+    return this.log.execute(
+      snoozeIncident,
+      { incident_id, by, seconds },
+      { reply: (read) => ({ incident_id, until: readIncident(read, incident_id).snoozed_until as string }) },
+    );
   }
 
   @Route('POST /api/v1/incidents/:incident_id/ack', {
@@ -52,6 +96,25 @@ export class IncidentsController {
       silenceRunner,
       { runner, seconds, by },
       { reply: (read) => ({ runner, until: read(silenceStream, runner) }) },
+    );
+  }
+
+  @Route('POST /api/v1/monitors/:name/silence', {
+    role: 'operate',
+    summary: "Hold a monitor's pages for a while, or end its silence",
+    body: 'SilenceRequest',
+    reply: 'MonitorSilence',
+  })
+  silenceMonitor(
+    @Param('name') name: string,
+    @Body() { seconds }: SilenceRequest,
+    @By() by: string,
+  ): Promise<MonitorSilence> {
+    const monitor = name.toLowerCase();
+    return this.log.execute(
+      silenceMonitor,
+      { monitor, seconds, by },
+      { reply: (read) => ({ monitor, until: read(silenceStream, monitor) }) },
     );
   }
 
