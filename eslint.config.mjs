@@ -1,5 +1,6 @@
 import js from '@eslint/js';
 import nx from '@nx/eslint-plugin';
+import reactHooks from 'eslint-plugin-react-hooks';
 import { defineConfig } from 'eslint/config';
 import ts from 'typescript-eslint';
 
@@ -20,6 +21,7 @@ const boundaries = (allow) => ({
         { sourceTag: 'layer:adapter', onlyDependOnLibsWithTags: libraries },
         { sourceTag: 'layer:service', onlyDependOnLibsWithTags: libraries },
         { sourceTag: 'layer:cli', onlyDependOnLibsWithTags: libraries },
+        { sourceTag: 'layer:browser', onlyDependOnLibsWithTags: ['layer:contracts'] },
         { sourceTag: 'layer:testing', onlyDependOnLibsWithTags: libraries },
         { sourceTag: 'layer:harness', onlyDependOnLibsWithTags: [...libraries, 'layer:testing'] },
       ],
@@ -35,7 +37,7 @@ export default defineConfig(
     languageOptions: { globals: { console: 'readonly', module: 'writable', process: 'readonly', URL: 'readonly' } },
   },
   {
-    files: ['**/*.ts'],
+    files: ['**/*.ts', '**/*.tsx'],
     ignores: tests,
     extends: [ts.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
@@ -63,6 +65,18 @@ export default defineConfig(
           'MemberExpression[property.name="now"][object.name=/^Date(Time)?$/]',
           'Identifier[name=/^random/]',
         ].map((selector) => ({ selector, message: 'Decisions are pure: take time and randomness as arguments.' })),
+      ],
+    },
+  },
+  {
+    files: ['apps/dashboard/src/**'],
+    plugins: { 'react-hooks': reactHooks },
+    rules: {
+      'react-hooks/rules-of-hooks': 'error',
+      'react-hooks/exhaustive-deps': 'error',
+      'no-restricted-syntax': [
+        'error',
+        { selector: 'JSXAttribute[name.name="dangerouslySetInnerHTML"]', message: "Users' text stays text." },
       ],
     },
   },

@@ -1,6 +1,6 @@
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 
-/** What must stay out of the log: secrets, the hashes of tokens, contact times, and the text that jobs print. */
+/** What must stay out of the log: secrets, the hashes of tokens and sessions, contact times, and the text that jobs print. */
 export class BesideTheLog1798200000001 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
     await runner.query(`
@@ -16,6 +16,12 @@ export class BesideTheLog1798200000001 implements MigrationInterface {
         role text not null,
         created_at timestamptz not null
       );
+      create table sessions (
+        hash text collate "C" primary key,
+        kind text not null,
+        token_id text collate "C" not null,
+        expires_at timestamptz not null
+      );
       create table contacts (name text collate "C" primary key, at timestamptz not null);
       create table run_output (
         run_id text collate "C",
@@ -29,6 +35,6 @@ export class BesideTheLog1798200000001 implements MigrationInterface {
   }
 
   async down(runner: QueryRunner): Promise<void> {
-    await runner.query('drop table secrets, tokens, contacts, run_output');
+    await runner.query('drop table secrets, tokens, sessions, contacts, run_output');
   }
 }

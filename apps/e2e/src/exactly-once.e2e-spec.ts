@@ -41,7 +41,7 @@ it.concurrent(
     try {
       await client.save(...RUNNERS);
       await carriesOn(client);
-      for (const name of ['services', 'executor', 'nats', 'postgres']) {
+      for (const name of ['services', 'executor', 'prober', 'nats', 'postgres']) {
         process.kill(up.pids()[name], 'SIGKILL');
         await carriesOn(client);
       }

@@ -54,7 +54,7 @@ describe('a running installation', () => {
     await other.stop();
   });
 
-  it.each(['executor', 'services', 'nats', 'postgres'])('restarts %s after kill -9', async (name) => {
+  it.each(['executor', 'prober', 'services', 'nats', 'postgres'])('restarts %s after kill -9', async (name) => {
     const killed = first.pids()[name];
     process.kill(killed, 'SIGKILL');
     await eventually(() => expect(first.pids()[name] ?? killed).not.toBe(killed));
@@ -84,7 +84,7 @@ it('waits for a run at Ctrl-C, hurries at the second, and leaves no process', as
     env: { MIDWATCH_DRAIN_TIMEOUT_MS: '200000' },
   });
   const pids = installation.pids();
-  expect(Object.keys(pids).sort()).toEqual(['executor', 'nats', 'postgres', 'services', 'up']);
+  expect(Object.keys(pids).sort()).toEqual(['executor', 'nats', 'postgres', 'prober', 'services', 'up']);
   await installation.cli('run', 'job');
   await eventually(() => expect(existsSync(join(installation.dir, 'started'))).toBe(true));
 

@@ -32,6 +32,9 @@ import { RunsController } from './runs/runs.controller';
 import { TriggerController } from './runs/trigger.controller';
 import { SecretsController } from './access/secrets.controller';
 import { TranscriptsController } from './transcripts/transcripts.controller';
+import { Sessions } from './access/sessions';
+import { SessionsController } from './access/sessions.controller';
+import { DashboardFiles } from './dashboard/dashboard-files';
 import { Tokens } from './access/tokens';
 import { TokensController } from './access/tokens.controller';
 
@@ -57,6 +60,7 @@ import { TokensController } from './access/tokens.controller';
     ...OUTPUT_CONTROLLERS,
     EventsController,
     SecretsController,
+    SessionsController,
     TokensController,
     StatusController,
     ReplayController,
@@ -73,7 +77,9 @@ import { TokensController } from './access/tokens.controller';
     ...OUTPUT_PROVIDERS,
     Applier,
     Doctor,
+    DashboardFiles,
     RunnerViews,
+    Sessions,
     Tokens,
     { provide: ReadModels, inject: [Database], useFactory: (database: Database) => new ReadModels(database) },
     { provide: APP_GUARD, useClass: RouteGuard },

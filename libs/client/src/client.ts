@@ -13,10 +13,19 @@ import type {
   Finding,
   Health,
   Incident,
+  Collection,
+  CollectionItem,
   KillRequest,
+  LoginLink,
+  TranscriptStep,
   NewToken,
   OutboxItem,
-  Page,
+  Monitor,
+  MonitorCheck,
+  NewProber,
+  Output,
+  Prober,
+  ProberRequest,
   ReplayMessage,
   ReplayRequest,
   Run,
@@ -33,10 +42,10 @@ import type {
   TriggerRequest,
   Why,
 } from '#libs/contracts';
+import { API, Calls } from './calls';
 import { Unreachable } from './errors';
-import { type Access, type Call, open, readJson } from './transport';
+import { open, readJson } from './transport';
 
-const API = '/api/v1';
 /** For a request that waits on someone else's server, or on a user's command. */
 const PATIENT = { silenceMs: 600_000 };
 const part = encodeURIComponent;
@@ -45,9 +54,7 @@ const part = encodeURIComponent;
  * Midwatch's HTTP API. A method throws `ApiError` when it is refused and `Unreachable` when it gets no answer.
  * A list follows its cursors until it has `limit` items, or all of them.
  */
-export class Client {
-  constructor(private readonly access: Access) {}
-
+export class Client extends Calls {
   async health(): Promise<Health> {
     return readJson(this.access, await open(this.access, { method: 'GET', path: '/health', alsoAccept: 503 }));
   }
@@ -115,12 +122,87 @@ export class Client {
     return this.ask('GET', `/runners/runs/${part(runId)}`);
   }
 
+  /** Waits until a run has ended, however it did. */
+  async waitFor(runId: string, signal?: AbortSignal): Promise<Run> {
+    const { setTimeout: delay } = await import('node:timers/promises');
+    for (let pauseMs = 20; ; pauseMs = Math.min(pauseMs * 1.5, 1000)) {
+      const run = await this.run(runId);
+      if (run.ended_at !== null) return run;
+      await delay(pauseMs, undefined, { signal });
+    }
+  }
+
   cancel(runId: string): Promise<Run> {
     return this.ask('POST', `/runners/runs/${part(runId)}/cancel`);
   }
 
   output(runId: string, cursor?: string): Promise<RunOutput> {
     return this.ask('GET', `/runners/runs/${part(runId)}/output`, { query: { cursor } });
+  }
+
+  /** What runs have staged, newest first. */
+  outputs(filter: { status?: string; target?: string; runner?: string } = {}, limit?: number): Promise<Output[]> {
+    return this.list('/outputs', filter, limit);
+  }
+
+  stagedOutput(outputId: string): Promise<Output> {
+    return this.ask('GET', `/outputs/${part(outputId)}`);
+  }
+
+  approve(outputId: string): Promise<Output> {
+    return this.ask('POST', `/outputs/${part(outputId)}/approve`);
+  }
+
+  reject(outputId: string): Promise<Output> {
+    return this.ask('POST', `/outputs/${part(outputId)}/reject`);
+  }
+
+  monitors(limit?: number): Promise<Monitor[]> {
+    return this.list('/monitors', {}, limit);
+  }
+
+  monitor(name: string): Promise<Monitor> {
+    return this.ask('GET', `/monitors/${part(name)}`);
+  }
+
+  pauseMonitor(name: string): Promise<Monitor> {
+    return this.ask('POST', `/monitors/${part(name)}/pause`);
+  }
+
+  resumeMonitor(name: string): Promise<Monitor> {
+    return this.ask('POST', `/monitors/${part(name)}/resume`);
+  }
+
+  silenceMonitor(name: string, request: SilenceRequest): Promise<Silence> {
+    return this.ask('POST', `/monitors/${part(name)}/silence`, { body: request });
+  }
+
+  checkMonitor(name: string): Promise<MonitorCheck> {
+    return this.ask('POST', `/monitors/${part(name)}/check`, PATIENT);
+  }
+
+  probers(limit?: number): Promise<Prober[]> {
+    return this.list('/probers', {}, limit);
+  }
+
+  addProber(request: ProberRequest): Promise<NewProber> {
+    return this.ask('POST', '/probers', { body: request });
+  }
+
+  revokeProber(proberId: string): Promise<void> {
+    return this.tell('DELETE', `/probers/${part(proberId)}`);
+  }
+
+  transcript(runId: string): Promise<TranscriptStep[]> {
+    return this.list(`/runners/runs/${part(runId)}/transcript`, {});
+  }
+
+  collections(limit?: number): Promise<Collection[]> {
+    return this.list('/collections', {}, limit);
+  }
+
+  collectionItems(name: string, limit?: number): Promise<CollectionItem[]> {
+    return this.list(`/collections/${part(name)}/items`, {}, limit);
   }
 
   incidents(limit?: number): Promise<Incident[]> {
@@ -204,6 +286,10 @@ export class Client {
     return this.tell('DELETE', `/secrets/${part(name)}`);
   }
 
+  loginLink(): Promise<LoginLink> {
+    return this.ask('POST', '/login-links');
+  }
+
   tokens(limit?: number): Promise<Token[]> {
     return this.list('/tokens', {}, limit);
   }
@@ -227,35 +313,5 @@ export class Client {
       if (data.kind !== 'progress') return;
     }
     throw new Unreachable(this.access.url, 'the replay broke off');
-  }
-
-  private async ask<Reply>(method: Call['method'], route: string, rest: Partial<Call> = {}): Promise<Reply> {
-    return readJson(this.access, await open(this.access, { ...rest, method, path: API + route }));
-  }
-
-  /** For a route whose reply has no body. */
-  private async tell(method: Call['method'], route: string): Promise<void> {
-    const reply = await open(this.access, { method, path: API + route });
-    reply.resume();
-  }
-
-  /** Stops early at the first page that holds an item which is not `wanted`. */
-  private async list<Item>(
-    route: string,
-    filter: object,
-    limit: number = Infinity,
-    wanted: (item: Item) => boolean = () => true,
-  ): Promise<Item[]> {
-    const { LIMITS } = await import('#libs/contracts');
-    const items: Item[] = [];
-    let cursor: string | undefined;
-    while (items.length < limit) {
-      const query = { ...filter, limit: Math.min(limit - items.length, LIMITS.pageItems), cursor };
-      const page = await this.ask<Page<Item>>('GET', route, { query });
-      items.push(...page.items.filter(wanted));
-      if (page.next_cursor === null || !page.items.every(wanted)) break;
-      cursor = page.next_cursor;
-    }
-    return items;
   }
 }

@@ -19,6 +19,7 @@ export * from './pings';
 export * from './probes';
 export * from './refusal';
 export * from './runs';
+export * from './sessions';
 export * from './skills';
 export * from './text';
 export * from './triggers';

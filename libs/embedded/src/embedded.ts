@@ -5,3 +5,4 @@ export { prepareNats } from './nats';
 export { isFree, onFreePort } from './ports';
 export { preparePostgres } from './postgres';
 export { isRunning, recordedPids } from './processes';
+export { fetchWithApt } from './package-clients';

@@ -1,4 +1,4 @@
-export { midwatch, type CliOptions, type CliResult } from './cli';
+export { launchCli, midwatch, type CliOptions, type CliResult } from './cli';
 export { assertConsecutiveSlots, clockPasses, feedMatchesLog, healthBecomes } from './assertions';
 export { startCluster, type Cluster } from './cluster';
 export { HOLD, report, type Driver } from './driver';
@@ -13,3 +13,4 @@ export { connectNats, sql, streamMessages, withSession } from './stores';
 export { tempFolder } from './temp-folder';
 export { startUp, type TestUp, type UpOptions } from './up';
 export * from './providers';
+export { SigningProber, type Signing } from './signing-prober';

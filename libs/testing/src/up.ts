@@ -25,7 +25,7 @@ export interface TestUp extends Access, Daemon {
   natsUrl: string;
   feed: LocalInstallation['nats'];
   /** Those that are alive now. */
-  pids(): Partial<Record<'up' | 'postgres' | 'nats' | 'services' | 'executor', number>>;
+  pids(): Partial<Record<'up' | 'postgres' | 'nats' | 'services' | 'executor' | 'prober', number>>;
 }
 
 /** Starts a real `midwatch up`, and waits for its ready line. */

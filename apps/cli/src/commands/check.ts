@@ -1,12 +1,34 @@
-import type { CheckResult } from '#libs/contracts';
+import type { CheckReport, CheckResult, MonitorCheck } from '#libs/contracts';
 import { clientFor } from '../connection';
+import { EXIT } from '../failure';
 import type { Options } from '../options';
 import { print, printJson } from '../output/streams';
 import { oneLine } from '../output/text';
+import { runnerOrMonitor } from '../subject';
 
 export async function check(name: string, options: Options): Promise<void> {
   const client = await clientFor(options);
-  const report = await client.check(name);
+  await runnerOrMonitor(
+    name,
+    async () => printReport(await client.check(name), options),
+    async () => printAttempts(name, await client.checkMonitor(name), options),
+  );
+}
+
+function printAttempts(name: string, result: MonitorCheck, options: Options): void {
+  process.exitCode = result.passed ? 0 : EXIT.failed;
+  if (options.json) return printJson(result);
+  for (const { probe, passed, duration_ms, error } of result.attempts) {
+    print(
+      oneLine(`${passed ? 'passed' : 'FAILED'} ${probe}, in ${Math.round(duration_ms)} ms${error ? `: ${error}` : ''}`),
+      passed ? undefined : 'red',
+    );
+  }
+  for (const probe of result.silent) print(`SILENT ${probe}: its prober did not answer`, 'yellow');
+  print(`${name} ${result.passed ? 'passed' : 'did not pass'}.`, 'bold');
+}
+
+function printReport(report: CheckReport, options: Options): void {
   process.exitCode = report.exit_code;
   if (options.json) return printJson(report);
 

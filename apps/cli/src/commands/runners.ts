@@ -4,20 +4,31 @@ import { EXIT, Failure } from '../failure';
 import type { Options } from '../options';
 import { printResult } from '../output/streams';
 import { seconds } from '../output/text';
+import { runnerOrMonitor } from '../subject';
 
 const LONGEST_SILENCE_DAYS = 366;
 const UNDO = { paused: 'resume', killed: 'revive', frozen: 'unfreeze' } as const;
 
 export async function pause(name: string, options: Options): Promise<void> {
   const client = await clientFor(options);
-  const runner = await client.pause(name);
-  printResult(options, runner, `Paused ${runner.name}. Runs that are queued already will finish.`);
+  await runnerOrMonitor(
+    name,
+    async () =>
+      printResult(options, await client.pause(name), `Paused ${name}. Runs that are queued already will finish.`),
+    async () => printResult(options, await client.pauseMonitor(name), `Paused ${name}.`),
+  );
 }
 
 export async function resume(name: string, options: Options): Promise<void> {
   const client = await clientFor(options);
-  const runner = await client.resume(name);
-  printResult(options, runner, `Resumed ${runner.name}.${outlook(runner)}`);
+  await runnerOrMonitor(
+    name,
+    async () => {
+      const runner = await client.resume(name);
+      printResult(options, runner, `Resumed ${name}.${outlook(runner)}`);
+    },
+    async () => printResult(options, await client.resumeMonitor(name), `Resumed ${name}.`),
+  );
 }
 
 export async function kill(name: string, options: Options & { reason?: string }): Promise<void> {
@@ -41,9 +52,13 @@ export async function unfreeze(name: string, options: Options): Promise<void> {
 export async function silence(name: string, options: Options & { for?: string; end?: boolean }): Promise<void> {
   const request = { seconds: options.end ? 0 : await silenceSeconds(options.for ?? '') };
   const client = await clientFor(options);
-  const silence = await client.silence(name, request);
+  const silence = await runnerOrMonitor(
+    name,
+    () => client.silence(name, request),
+    () => client.silenceMonitor(name, request),
+  );
   const state = silence.until ? `held until ${seconds(silence.until)}` : 'no longer held';
-  printResult(options, silence, `The pages of ${silence.runner} are ${state}.`);
+  printResult(options, silence, `The pages of ${name} are ${state}.`);
 }
 
 async function silenceSeconds(text: string): Promise<number> {

@@ -36,6 +36,15 @@ export async function serve(names: (ServiceName | 'all')[], { host, port, pool, 
   await exitAfter(serve(services, { host, port, pool }));
 }
 
+export async function prober({ json }: Options): Promise<void> {
+  refuseJson(json);
+  const { runProber } = await import('#apps/prober');
+  // Under `up`, it ends when that is gone.
+  process.on('disconnect', () => process.exit());
+  process.send?.({ ready: true }, undefined, undefined, (error) => error && process.exit());
+  await exitAfter(runProber());
+}
+
 function refuseJson(json?: boolean): void {
   if (json) throw new Failure(EXIT.usage, 'This command prints no data, so leave out --json.');
 }

@@ -1,4 +1,4 @@
-import type { Runner } from '#libs/contracts';
+import type { Runner, Status } from '#libs/contracts';
 import { connect } from '../connection';
 import type { Options } from '../options';
 import { note, print, printJson } from '../output/streams';
@@ -14,6 +14,11 @@ const COLUMNS: Columns<Runner> = {
   SCHEDULE: ({ schedule, timezone }) => schedule && (timezone === 'UTC' ? schedule : `${schedule} (${timezone})`),
 };
 
+const MONITOR_COLUMNS: Columns<Status['monitors'][number]> = {
+  MONITOR: (monitor) => monitor.name,
+  STATE: (monitor) => monitor.state,
+};
+
 export async function status(options: Options): Promise<void> {
   const { client, local } = await connect(options);
   const status = await client.status();
@@ -21,7 +26,9 @@ export async function status(options: Options): Promise<void> {
 
   print(`Midwatch ${status.version} at ${status.url}`);
   if (status.runners.length > 0) printTable(status.runners, COLUMNS);
-  else print('No runners yet. `midwatch init` writes a runbook, and `midwatch apply .` saves it.');
+  else if (status.monitors.length === 0)
+    print('No runners yet. `midwatch init` writes a runbook, and `midwatch apply .` saves it.');
+  if (status.monitors.length > 0) printTable(status.monitors, MONITOR_COLUMNS);
   for (const { name, state, ping_url } of status.runners) {
     if (ping_url) print(`${name} is pinged at ${ping_url}`);
     if (state === 'killed') print(`${name} is killed. \`midwatch revive ${name}\` undoes that.`, 'red');

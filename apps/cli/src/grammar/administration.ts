@@ -8,7 +8,10 @@ const replay = onDemand(() => import('../commands/replay'));
 const doctor = onDemand(() => import('../commands/doctor'));
 
 export function defineAdministration(program: Command): void {
+  const login = onDemand(() => import('../commands/login'));
+  define(program, 'login', 'print a link that opens the dashboard, once', 'login').action(login('login'));
   defineChannels(program);
+  defineProbers(program);
   defineSecrets(program);
   defineTokens(program);
 
@@ -59,4 +62,17 @@ function defineTokens(program: Command): void {
   define(group, 'revoke', 'revoke a token', 'tokens revoke ID')
     .argument('<id>', "the token's id, from `midwatch tokens`", id)
     .action(tokens('revoke'));
+}
+
+function defineProbers(program: Command): void {
+  const probers = onDemand(() => import('../commands/probers'));
+  const example = 'probers add --network cloud';
+  const group = define(program, 'probers', 'list, add or revoke probers', example);
+  defineList(group, 'list probers').action(probers('list'));
+  define(group, 'add', 'make a prober and print its key, this once', example)
+    .requiredOption('--network <label>', 'the network that it is on; probers with one label are one vantage', nonEmpty)
+    .action(probers('add'));
+  define(group, 'revoke', 'refuse its later polls and results', 'probers revoke ID')
+    .argument('<id>', "the prober's id, from `midwatch probers`", id)
+    .action(probers('revoke'));
 }

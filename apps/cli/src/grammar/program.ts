@@ -8,6 +8,7 @@ import { defineRecords } from './records';
 import { defineRuns } from './runs';
 import { defineServers } from './servers';
 import { nonEmpty } from './values';
+import { defineWork } from './work';
 
 const EPILOGUE = `
 Environment:
@@ -18,7 +19,7 @@ Environment:
 Exit codes:
   0 done, 1 failed, 64 wrong usage, 65 invalid file or schedule, 69 Midwatch unreachable
   check: 2 not alive, 3 model unreachable, 4 state store unreachable, 5 no work produced,
-    6 tool unreachable
+    6 tool unreachable; 1 for a monitor that does not pass
   run --wait: 10 kill switch, 11 credential, 12 input fails its schema, 13 input stale,
     14 budget spent, 15 frozen, 16 dependency not ready
 
@@ -42,6 +43,7 @@ export function createProgram(): Command {
   defineDefinitions(program.commandsGroup('Define runners:'));
   defineRuns(program.commandsGroup('Run them:'));
   defineRecords(program.commandsGroup('See what happened:'));
+  defineWork(program);
   defineAdministration(program.commandsGroup('Administer:'));
   return program.helpCommand('help [command]', "print a command's help");
 }

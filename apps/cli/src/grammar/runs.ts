@@ -8,9 +8,7 @@ const runners = onDemand(() => import('../commands/runners'));
 const check = onDemand(() => import('../commands/check'));
 
 export function defineRuns(program: Command): void {
-  define(program, 'status', 'show each runner, its last run and its next slot', 'status --json').action(
-    status('status'),
-  );
+  define(program, 'status', 'show the state of each runner and monitor', 'status --json').action(status('status'));
 
   define(program, 'run', 'start a run now', `run ledger-sync --wait --input '{"month": "2027-03"}'`)
     .argument('<runner>', "the runner's name or id", name)
@@ -24,20 +22,20 @@ export function defineRuns(program: Command): void {
     .argument('<run>', "the run's id, from `midwatch runs`", id)
     .action(runs('cancel'));
 
-  define(program, 'check', "check a runner's health now, and exit 2 to 6 on a fault", 'check ledger-sync')
-    .argument('<runner>', "the runner's name", name)
+  define(program, 'check', "check a runner's health or a monitor's target now", 'check ledger-sync')
+    .argument('<name>', 'a runner or a monitor', name)
     .action(check('check'));
 
   defineSwitches(program);
 }
 
 function defineSwitches(program: Command): void {
-  define(program, 'pause', "stop a runner's schedule", 'pause ledger-sync')
-    .argument('<runner>', "the runner's name", name)
+  define(program, 'pause', "stop a runner's schedule or a monitor's checks", 'pause ledger-sync')
+    .argument('<name>', 'a runner or a monitor', name)
     .action(runners('pause'));
 
-  define(program, 'resume', "start a runner's schedule again", 'resume ledger-sync')
-    .argument('<runner>', "the runner's name", name)
+  define(program, 'resume', 'undo a pause', 'resume ledger-sync')
+    .argument('<name>', 'a runner or a monitor', name)
     .action(runners('resume'));
 
   define(program, 'kill', 'stop its runs, and refuse new ones', 'kill ledger-sync --reason "wrong totals"')
@@ -53,8 +51,8 @@ function defineSwitches(program: Command): void {
     .argument('<runner>', "the runner's name", name)
     .action(runners('unfreeze'));
 
-  define(program, 'silence', "hold a runner's pages", 'silence ledger-sync --for 2h', 'silence ledger-sync --end')
-    .argument('<runner>', "the runner's name", name)
+  define(program, 'silence', 'hold its pages', 'silence ledger-sync --for 2h', 'silence ledger-sync --end')
+    .argument('<name>', 'a runner or a monitor', name)
     .option('--for <duration>', 'how long, such as 90s, 2h or 7d')
     .addOption(new Option('--end', 'end the silence now').conflicts('for'))
     .action(runners('silence'));

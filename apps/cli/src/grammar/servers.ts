@@ -20,4 +20,8 @@ export function defineServers(program: Command): void {
     .option('--port <n>', 'the port of the API, /health and /metrics; 0 takes a free one', port)
     .option('--pool <pool>', 'a pool for the executor and the checker to serve; may be repeated', each(name))
     .action(servers('serve'));
+
+  define(program, 'prober', 'run a prober, with the environment that `probers add` printed', 'prober').action(
+    servers('prober'),
+  );
 }

@@ -1,8 +1,9 @@
 import { fork } from 'node:child_process';
 import { isIPv6 } from 'node:net';
 import { join } from 'node:path';
-import { SERVICES } from '#libs/contracts';
+import { LOCAL_PROBER, SERVICES } from '#libs/contracts';
 import type { ClaimedFolder, Embedded, Launch, NatsServer, Server } from '#libs/embedded';
+import { localProberKey } from '#libs/monitors';
 import { note } from '../output/streams';
 import { Supervisor } from './supervisor';
 
@@ -12,10 +13,12 @@ const DEFAULT_PORT = 7433;
 const DEFAULT_DRAIN_MS = 5000;
 /** Above the 10 s that a command gets between SIGTERM and SIGKILL. */
 const GRACE_MS = 15_000;
+/** A target's credentials live only on the prober. */
+const PROBERS_OWN = /^MIDWATCH_(CREDENTIAL_|WATCH_(WEBHOOK|SLACK)_URL$)/;
 const STORE_CHECK_MS = 1000;
 const QUIET_DRAIN_MS = 1000;
 
-/** The four processes of a local installation. */
+/** The five processes of a local installation. */
 export class Stack {
   private readonly supervisor: Supervisor;
   private readonly servers: Server[] = [];
@@ -48,6 +51,7 @@ export class Stack {
         this.serve('executor', ['executor', '--host', LOOPBACK, '--port', '0', ...this.poolFlags]),
       ),
     ]);
+    await this.supervisor.start('prober', () => this.probe(url));
     return url;
   }
 
@@ -59,6 +63,7 @@ export class Stack {
     const notice = setTimeout(() => note(waiting), QUIET_DRAIN_MS);
     await this.supervisor.end('executor', 'SIGTERM', drainMs + GRACE_MS);
     clearTimeout(notice);
+    await this.supervisor.end('prober', 'SIGTERM', GRACE_MS);
     await this.supervisor.end('services', 'SIGTERM', GRACE_MS);
     await Promise.all(this.servers.map(({ name, stopSignal }) => this.supervisor.end(name, stopSignal, 2 * GRACE_MS)));
   }
@@ -106,16 +111,32 @@ export class Stack {
 
   private serve(name: string, args: string[]): Launch {
     const { stored } = this.folder;
-    const env = {
-      ...process.env,
+    const inherited = Object.entries(process.env).filter(([variable]) => !PROBERS_OWN.test(variable));
+    return this.fork(name, ['serve', ...args], {
+      ...Object.fromEntries(inherited),
       DATABASE_URL: this.embedded.databaseUrl(stored),
       NATS_URL: this.embedded.natsUrl(stored),
       MIDWATCH_SECRET: stored.secret,
       MIDWATCH_TOKEN: stored.token,
       MIDWATCH_DRAIN_TIMEOUT_MS: this.drainMs,
-    };
+    });
+  }
+
+  private probe(url: string): Launch {
+    return this.fork('prober', ['prober'], {
+      MIDWATCH_ALLOW_PRIVATE: '1',
+      MIDWATCH_LOG_LEVEL: 'warn',
+      ...process.env,
+      MIDWATCH_PROBER_ID: LOCAL_PROBER,
+      MIDWATCH_PROBER_KEY: localProberKey(this.folder.stored.secret),
+      MIDWATCH_NETWORK_LABEL: undefined,
+      MIDWATCH_CONTROL_ORIGIN: url,
+    });
+  }
+
+  private fork(name: string, args: string[], env: NodeJS.ProcessEnv): Launch {
     // Detached, so that the terminal's Ctrl-C reaches only `up`. It exits when the IPC channel closes.
-    const forked = fork(MAIN, ['serve', ...args], { env, detached: true, stdio: ['ignore', 2, 2, 'ipc'] });
+    const forked = fork(MAIN, args, { env, detached: true, stdio: ['ignore', 2, 2, 'ipc'] });
     const child = new this.embedded.Child(forked);
     const ready = new Promise<void>((resolve, reject) => {
       forked.on('message', (message: { ready?: boolean }) => message.ready && resolve());

@@ -35,6 +35,7 @@ export async function up(
   );
 
   const run = async (): Promise<void> => {
+    const isFirstStart = folder.stored.url === undefined;
     const target = { url: await stack.start(options.host, options.port, options.pool), token: folder.stored.token };
     const client = new Client(target);
     await untilHealthy(client, signal);
@@ -43,6 +44,8 @@ export async function up(
     if (paths.length > 0) await applyPaths(paths, target);
     signal.throwIfAborted();
     print(`Midwatch is ready at ${target.url}`);
+    if (isFirstStart) print(`Log in to the dashboard: ${(await client.loginLink()).url}`);
+    else note('`midwatch login` prints a link to the dashboard.');
     const follow: Follow = (after, until) => client.follow({ type: 'runner.completed', after }, until);
     await printRuns(follow, newest?.position ?? 0, print, signal);
   };

@@ -6,6 +6,8 @@ import type { Caller } from '../http/route';
 
 const TOKEN = /^mw_([0-9a-f]{12})_[\w-]+$/;
 
+export const OWNER: Caller = { name: 'owner', role: 'admin' };
+
 /** A token is 256 random bits, so a fast hash is as good as a slow one. */
 function hashOf(token: string): string {
   return createHash('sha256').update(token).digest('hex');
@@ -27,7 +29,7 @@ export class Tokens {
 
   async identify(token: string): Promise<Caller | undefined> {
     const hash = hashOf(token);
-    if (this.ownerHash !== undefined && sameHash(hash, this.ownerHash)) return { name: 'owner', role: 'admin' };
+    if (this.ownerHash !== undefined && sameHash(hash, this.ownerHash)) return OWNER;
     const id = TOKEN.exec(token)?.[1];
     if (id === undefined) return undefined;
     const token_id = `tok_${id}`;

@@ -7,9 +7,11 @@ import {
 } from '@nestjs/common';
 import { Reflector } from '@nestjs/core';
 import { Refusal, type Role } from '#libs/contracts';
+import { refuseOtherSites, sessionIn } from '../access/cookies';
+import { Sessions } from '../access/sessions';
 import { Tokens } from '../access/tokens';
 import { parseBody } from './body';
-import { ROUTE_SPEC, type GuardedRequest, type RouteSpec } from './route';
+import { ROUTE_SPEC, type Caller, type GuardedRequest, type RouteSpec } from './route';
 import { checkShape } from './shapes';
 
 /** Each role can do all that the ones before it can. */
@@ -21,6 +23,7 @@ export class RouteGuard implements CanActivate {
   constructor(
     private readonly reflector: Reflector,
     private readonly tokens: Tokens,
+    private readonly sessions: Sessions,
   ) {}
 
   async canActivate(context: ExecutionContext): Promise<boolean> {
@@ -37,14 +40,29 @@ export class RouteGuard implements CanActivate {
   }
 
   private async authorise(request: GuardedRequest, needed: Role): Promise<void> {
-    const token = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
-    if (token === undefined) throw new UnauthorizedException('Send a token, as "Authorization: Bearer TOKEN".');
-    const caller = await this.tokens.identify(token);
-    if (!caller)
-      throw new UnauthorizedException('That token is unknown or revoked. `midwatch tokens create` makes one.');
+    const caller = await this.identify(request);
     if (ROLES.indexOf(caller.role) < ROLES.indexOf(needed)) {
       throw new ForbiddenException(`This needs a token with the role ${needed}. This one has ${caller.role}.`);
     }
     request.caller = caller;
   }
+
+  private async identify(request: GuardedRequest): Promise<Caller> {
+    const token = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1];
+    if (token !== undefined)
+      return (
+        (await this.tokens.identify(token)) ??
+        refuse('That token is unknown or revoked. `midwatch tokens create` makes one.')
+      );
+    const session =
+      sessionIn(request, this.sessions.cookieName) ?? refuse('Send a token, as "Authorization: Bearer TOKEN".');
+    refuseOtherSites(request);
+    return (
+      (await this.sessions.identify(session)) ?? refuse('That session has ended. `midwatch login` prints a new link.')
+    );
+  }
+}
+
+function refuse(detail: string): never {
+  throw new UnauthorizedException(detail);
 }

@@ -1,8 +1,8 @@
-import { Controller, Header, Param, Res } from '@nestjs/common';
+import { Controller, Header, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import type { Health } from '#libs/contracts';
 import { HealthCheck, Metrics } from '#libs/host';
-import { noSuchRun } from '#libs/runs';
+
 import { openApiJson } from '../http/openapi';
 import { Route } from '../http/route';
 
@@ -36,15 +36,5 @@ export class OpenController {
   @Header('content-type', 'application/json')
   openApi(): string {
     return openApiJson();
-  }
-
-  @Route('GET /runs/:run_id', {
-    role: null,
-    summary: 'Where the link in a page leads: how to read that run',
-    produces: 'text/plain',
-  })
-  linkedRun(@Param('run_id') id: string): string {
-    if (!/^run_[0-9a-f]{24}$/.test(id)) throw noSuchRun(id);
-    return `Reading this run needs a token.\n\n  midwatch logs ${id}\n\n  GET /api/v1/runners/runs/${id}\n`;
   }
 }

@@ -1,0 +1,42 @@
+import type { Prober } from '#libs/contracts';
+import { clientFor } from '../connection';
+import type { ListOptions, Options } from '../options';
+import { printList } from '../output/list';
+import { note, print, printJson, printResult } from '../output/streams';
+import { type Columns, printTable } from '../output/table';
+import { seconds } from '../output/text';
+
+const COLUMNS: Columns<Prober> = {
+  PROBER: (prober) => prober.prober_id,
+  NETWORK: (prober) => prober.network_label,
+  STATUS: (prober) => prober.status,
+  'LAST CONTACT': ({ last_contact_at }) => last_contact_at && seconds(last_contact_at),
+};
+
+export async function list(options: ListOptions): Promise<void> {
+  const client = await clientFor(options);
+  await printList(options, {
+    fetch: (limit) => client.probers(limit),
+    show: (items) => printTable(items, COLUMNS),
+    none: 'No probers. Make one with `midwatch probers add --network LABEL`.',
+  });
+}
+
+export async function add(options: Options & { network: string }): Promise<void> {
+  const client = await clientFor(options);
+  const { url } = await client.status();
+  const prober = await client.addProber({ network_label: options.network });
+  if (options.json) return printJson(prober);
+  note('Give `midwatch prober` this environment on that network. Keep the key now: it is shown this once.');
+  // A label's characters need no more than these quotes, in a shell or a unit's environment file.
+  print(`MIDWATCH_CONTROL_ORIGIN=${url}
+MIDWATCH_PROBER_ID=${prober.prober_id}
+MIDWATCH_PROBER_KEY=${prober.key}
+MIDWATCH_NETWORK_LABEL="${prober.network_label}"`);
+}
+
+export async function revoke(id: string, options: Options): Promise<void> {
+  const client = await clientFor(options);
+  await client.revokeProber(id);
+  printResult(options, { prober_id: id, revoked: true }, `Revoked ${id}. What it reported is kept.`);
+}
