@@ -1,10 +1,13 @@
 import { Injectable, type OnApplicationShutdown } from '@nestjs/common';
-import { Commands } from '#libs/commands';
+import { surroundingsOf } from '#libs/checks';
+import { Commands, type CommandAttempt } from '#libs/commands';
 import { Installation } from '#libs/host';
 import type { OutputWriter } from '#libs/run-output';
 import type { Claim, Ending } from './claim';
 import { contextOf } from './context';
 import { LeaseKeeper, type HeldLease } from './lease-keeper';
+import { Meter } from './meter';
+import { MeteredCommand } from './meter/metered-command';
 
 /** Runs a command's attempt. */
 @Injectable()
@@ -15,6 +18,7 @@ export class CommandAttempts implements OnApplicationShutdown {
     installation: Installation,
     private readonly leases: LeaseKeeper,
     private readonly commands: Commands,
+    private readonly meter: Meter,
   ) {
     this.alsoMask = installation.ownSecrets();
   }
@@ -23,9 +27,9 @@ export class CommandAttempts implements OnApplicationShutdown {
     await this.commands.close();
   }
 
-  run(claim: Claim, lease: HeldLease, output: OutputWriter, secrets: Map<string, string>): Promise<Ending> {
+  async run(claim: Claim, lease: HeldLease, output: OutputWriter, secrets: Map<string, string>): Promise<Ending> {
     const { runId, run, definition, promptVersion, idempotencyKey, allowance } = claim;
-    const command = this.commands.start({
+    const attempt: CommandAttempt = {
       definition,
       runId,
       attempt: run.attempt,
@@ -40,10 +44,15 @@ export class CommandAttempts implements OnApplicationShutdown {
       onProgress(progress, heartbeat, damage) {
         lease.progress = { ...progress, heartbeat, damage };
         lease.hasNews = true;
-        if (progress.cost_usd > allowance) command.cancel();
+        if (progress.cost_usd > allowance && !metered?.hasCalled) lease.work?.cancel();
       },
+    };
+    const metered = definition.meter?.length
+      ? new MeteredCommand(claim, attempt, await surroundingsOf(definition, secrets))
+      : undefined;
+    if (!metered) return (lease.work = this.commands.start(attempt)).done;
+    return metered.run(this.meter, (lent) => {
+      return (lease.work = this.commands.start({ ...lent, leaseLeftMs: this.leases.timeLeft(lease) }));
     });
-    lease.work = command;
-    return command.done;
   }
 }

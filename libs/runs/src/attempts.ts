@@ -1,19 +1,12 @@
-import {
-  derivedId,
-  type AttemptResult,
-  type DeadItem,
-  type LeasedProgress,
-  type NewEvent,
-  type Read,
-} from '#libs/contracts';
-import { budgetEvents, budgetsOf, dayIn, micros, whySpent } from './budget';
+import { type AttemptResult, type DeadItem, type LeasedProgress, type NewEvent, type Read } from '#libs/contracts';
+import { chargeAttempt } from './budget';
 import { completion } from './completion';
+import { deadLetters } from './dead-items';
 import { freezeRunner, gateStream, whyKilled } from './gate';
 import { passTurn } from './line';
 import { retryDelay } from './retries';
 import { runStream, type OpenRun } from './run';
 import { readRevision } from './runbook';
-import { readSettings } from './settings';
 import { firstUnmet, looksOutside, started, type StartAttempt } from './start';
 
 export interface EndAttempt {
@@ -45,7 +38,7 @@ export function endAttempt(
     // Spend or a freeze is not in the streams yet, and the next run's preconditions would miss it.
     const changesNothing = result.cost_usd === 0 && result.failure_class !== 'state';
 
-    const letters = run.dry_run ? [] : deadItems.map((item, index) => deadLetter(run_id, run, result, item, index));
+    const letters = run.dry_run ? [] : deadLetters(read, run_id, run, result, deadItems);
     return [
       ...letters,
       ...(successor && changesNothing ? events.map((event) => handOver(read, event, successor, now)) : events),
@@ -86,50 +79,34 @@ export function lostResult(
 }
 
 function end(read: Read, run_id: string, run: OpenRun, reported: AttemptResult, now: Date): NewEvent[] {
-  if (reported.status === 'succeeded' && reported.cost_usd === 0)
+  // An attempt that succeeded has closed its meter, so with no usage there is nothing to count and nothing open.
+  if (reported.status === 'succeeded' && reported.cost_usd === 0 && reported.tokens === 0)
     return [completion(run_id, run, reported), ...passTurn(read, run)];
 
   const { runner, pool, lane, attempt, key, traceparent } = run;
   const definition = readRevision(read, run);
-  const cost = micros(reported.cost_usd);
-  const budgets = cost > 0 ? budgetsOf(read, run, definition, readSettings(read).budget, now) : [];
-  const budget_day = cost > 0 ? dayIn(definition.timezone, now) : undefined;
-  // A trial's own limit is nobody's trouble, but what it takes from a shared budget stops real runs.
-  const reportable = budgets.filter(({ scope }) => !run.dry_run || scope !== 'run');
-  const thresholds = budgetEvents(reportable, cost, run_id, runner);
-  const spent = whySpent(budgets, cost);
+  const charge = chargeAttempt(read, { run_id, run, definition, reported }, now);
+  const { settled, thresholds, spent, budget_day } = charge;
   const result =
-    reported.status === 'cancelled' && reported.failure_class === null ? stopped(read, run, reported, spent) : reported;
+    reported.status === 'cancelled' && reported.failure_class === null
+      ? stopped(read, run, charge.result, spent)
+      : charge.result;
 
   const delay = spent === undefined ? retryDelay(run, definition, result) : undefined;
   if (delay !== undefined) {
     const until = delay === 0 ? undefined : new Date(now.getTime() + delay).toISOString();
     const data = { run_id, runner, pool, lane, attempt, key, budget_day, until, ...result };
-    return [{ type: 'run.requeued', subject: runner, traceparent, data }, ...thresholds];
+    return [...settled, { type: 'run.requeued', subject: runner, traceparent, data }, ...thresholds];
   }
   const damaged = result.failure_class === 'state' && !run.dry_run;
   const freeze = damaged ? freezeRunner(read, { runner, symptom: result.error ?? 'a state error', run_id }) : [];
   const consequences = [...freeze, ...thresholds].map((event) => ({ traceparent, ...event }));
-  return [completion(run_id, run, result, budget_day), ...consequences, ...passTurn(read, run)];
+  return [...settled, completion(run_id, run, result, budget_day), ...consequences, ...passTurn(read, run)];
 }
 
 /** An executor only knows that it stopped an attempt. The log knows why. */
 function stopped(read: Read, run: OpenRun, result: AttemptResult, spent: string | undefined): AttemptResult {
   const asked = run.cancel ?? whyKilled(read(gateStream, run.runner));
-  if (asked !== null) return { ...result, error: asked };
+  if (asked !== null) return { ...result, status: 'cancelled', error: asked };
   return spent === undefined ? result : { ...result, status: 'failed', error: spent };
-}
-
-function deadLetter(
-  run_id: string,
-  run: OpenRun,
-  result: AttemptResult,
-  { item, reason }: DeadItem,
-  index: number,
-): NewEvent {
-  const { runner, attempt, traceparent, dead_letter_id: drains } = run;
-  const dead_letter_id = derivedId('dead', run_id, attempt, index);
-  const from_state_error = result.failure_class === 'state' || undefined;
-  const data = { dead_letter_id, kind: 'item', run_id, runner, item, reason, from_state_error, drains } as const;
-  return { type: 'dead_letter.recorded', subject: runner, traceparent, data };
 }

@@ -15,3 +15,5 @@ export * from './delay';
 export * from './gate';
 export * from './key';
 export * from './start';
+export * from './dead-items';
+export * from './retries';

@@ -1,5 +1,6 @@
 import type { StreamKind } from '#libs/contracts';
-import { installationSpendStream, runnerSpendStream } from './budget';
+import { installationSpendStream, meterWarningStream, runnerSpendStream, tabStream } from './budget';
+import { deadItemStream } from './dead-items';
 import { delayStream } from './delay';
 import { gateStream } from './gate';
 import { keyStream } from './key';
@@ -20,4 +21,7 @@ export const RUN_STREAMS: StreamKind<unknown>[] = [
   keyStream,
   runnerSpendStream,
   installationSpendStream,
+  tabStream,
+  meterWarningStream,
+  deadItemStream,
 ];

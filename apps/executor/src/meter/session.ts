@@ -1,5 +1,8 @@
 import type { Surroundings } from '#libs/checks';
 import type { Provider } from '#libs/contracts';
+import type { MeteredUsage } from '#libs/meter';
+
+export type { MeteredUsage };
 
 export interface MeterRequest {
   /** For each provider: the server to forward to, if not its own. */
@@ -11,20 +14,14 @@ export interface MeterRequest {
   warn(line: string): void;
 }
 
-export interface MeteredUsage {
-  calls: number;
-  tokens: number;
-  cost_usd: number;
-  /** Why a call was refused for a budget. The attempt then stops. */
-  refusal?: string;
-}
-
 /** One attempt's way to its providers. Every call through it is reserved and settled. */
 export interface MeterSession {
   /** As each provider's SDK takes it. */
   baseUrls: Partial<Record<Provider, string>>;
   /** Good for this attempt only. */
   key: string;
+  /** The real keys, which the attempt's own code must not get. */
+  realKeys: string[];
   /** Ends the key, and resolves once every call is settled. */
   close(): Promise<MeteredUsage>;
 }
