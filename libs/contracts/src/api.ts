@@ -3,8 +3,10 @@
 import type { RunnerDefinition } from './definitions';
 import type { CloudEvent, Role } from './events';
 import type { Incident, NoticeBody, RunbookEntry } from './incidents';
-import type { SkillFile } from './skills';
-import type { EndStatus, FailureClass, Heartbeat, Precondition, Progress, RunStatus, Trigger } from './runs';
+import type { Skill, SkillFile } from './skills';
+import type { MonitorState } from './monitors';
+import type { OutputSummary } from './outputs';
+import type { EndStatus, FailureClass, Heartbeat, Precondition, Progress, Rating, RunStatus, Trigger } from './runs';
 
 /** RFC 9457 problem details. */
 export interface Problem {
@@ -12,7 +14,7 @@ export interface Problem {
   title: string;
   status: number;
   detail: string;
-  /** For a refused `apply`: each fault. */
+  /** For a refused definition: each fault. */
   errors?: Fault[];
 }
 
@@ -101,7 +103,13 @@ export interface Run extends Progress {
   dry_run?: true;
   attempts: Attempt[];
   tools_used: string[];
-  outputs: unknown[];
+  /** Without their bodies, which `GET /api/v1/outputs?run_id=` has. */
+  outputs: OutputSummary[];
+  rating?: Rating;
+  /** The position of the event that started it. */
+  event_position?: number;
+  /** How many levels it is below the run that began its line of chains and events. */
+  depth?: number;
   /** While it runs: the newest heartbeat. */
   heartbeat?: Heartbeat;
 }
@@ -149,11 +157,21 @@ export interface Runner {
   definition: RunnerDefinition;
 }
 
+export interface MonitorSummary {
+  name: string;
+  title: string | null;
+  state: MonitorState;
+  paused: boolean;
+  production: boolean;
+  revision: number;
+  file: string | null;
+}
+
 export interface Status {
   url: string;
   version: string;
   runners: Runner[];
-  monitors: { name: string; state: string }[];
+  monitors: MonitorSummary[];
   open_incidents: number;
   warnings: string[];
 }
@@ -199,6 +217,63 @@ export interface Applied {
   dry_run: boolean;
   changes: Change[];
   warnings: string[];
+}
+
+/** A runbook or a monitor, with the keys of the YAML file. Its name may be left out. */
+export type DefinitionBody = Record<string, unknown>;
+
+export interface EditQuery {
+  /** Shows the change and saves nothing. */
+  dry_run?: boolean;
+  /** Changes it although it came from a file. The next `apply` of that file undoes the change. */
+  overwrite?: boolean;
+  /**
+   * Changes it only while this is its revision. 0: only if there is none of that name.
+   * @asType integer
+   * @minimum 0
+   */
+  if_revision?: number;
+}
+
+export interface Revision {
+  name: string;
+  revision: number;
+  saved_at: string;
+  by: string;
+  file: string | null;
+  /** A runner's or a monitor's, in its normal form. */
+  definition: DefinitionBody;
+  /** Against the revision before it, as in a `Change`. */
+  diff: string;
+}
+
+export interface PublishedSkill extends Skill {
+  published_at: string;
+  by: string;
+}
+
+export interface ScheduleQuery {
+  /**
+   * Whatever a runbook's `schedule` may be.
+   * @maxLength 1000
+   */
+  cron: string;
+  /**
+   * Default: UTC.
+   * @maxLength 64
+   */
+  timezone?: string;
+  /**
+   * Default: 5.
+   * @asType integer
+   * @minimum 1
+   * @maximum 100
+   */
+  count?: number;
+}
+
+export interface ComingSlots {
+  slots: string[];
 }
 
 export interface ExternalCheck {
@@ -326,6 +401,8 @@ export interface KillRequest {
 }
 
 export type EntryPage = Page<RunbookEntry>;
+export type RevisionPage = Page<Revision>;
+export type SkillPage = Page<PublishedSkill>;
 export type Findings = Finding[];
 export type RunPage = Page<Run>;
 export type RunnerPage = Page<Runner>;

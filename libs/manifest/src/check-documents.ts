@@ -5,23 +5,34 @@ import {
   type MonitorDefinition,
   type RunnerDefinition,
   type Settings,
+  type SkillFile,
 } from '#libs/contracts';
+import { isPinned, type SkillFolder } from '#libs/skills';
 import { checkDocument, isTooLarge } from './check-document';
 import { inOrder } from './keys/section';
 import { fieldAt } from './place';
 import { SettingsKeys } from './settings';
+import { checkSkill } from './skills/check-skill';
 
-export interface CheckedDocuments {
-  runners: { definition: RunnerDefinition; file: string | null }[];
+export interface CheckedSources {
+  runners: { definition: RunnerDefinition; file: string | null; source: Source }[];
   monitors: { definition: MonitorDefinition; file: string | null }[];
   settings: Settings | undefined;
+  /** The documents that `settings` is merged from. */
+  settingsParts: { settings: Settings; file: string | null }[];
   faults: Fault[];
+}
+
+export interface CheckedDocuments extends CheckedSources {
+  /** By the folders that the runners name. */
+  skills: Map<string, SkillFolder>;
 }
 
 /** A document that may know on which line each of its fields is. */
 export interface Source {
   file?: string;
   body: unknown;
+  skill_files?: SkillFile[];
   lineOf?(field: string): number;
 }
 
@@ -29,17 +40,34 @@ const RENAME_ONE = 'Rename or remove one of the two. A name is unique among runn
 
 /** Checks each document, then the rules between them. Several settings documents merge into one. */
 export function checkDocuments(documents: ApplyDocument[]): CheckedDocuments {
-  return checkSources(documents.map(({ file, body }) => ({ file, body })));
+  const checked = checkSources(documents.map(({ file, body, skill_files }) => ({ file, body, skill_files })));
+  const skills = new Map<string, SkillFolder>();
+  const sent = new Set<string>();
+  const naming = checked.runners.flatMap(({ definition: { skill: folder }, file, source }) =>
+    folder === undefined || isPinned(folder) ? [] : { folder, file, files: source.skill_files },
+  );
+  for (const { folder, files } of naming) {
+    if (files === undefined || sent.has(folder)) continue;
+    sent.add(folder);
+    const skill = checkSkill(folder, files);
+    if (Array.isArray(skill)) checked.faults.push(...skill);
+    else skills.set(folder, skill);
+  }
+  for (const { file } of naming.filter(({ folder }) => !sent.has(folder))) {
+    const fix = 'Use `midwatch apply`, send them as "skill_files", or pin a published skill as name@version.';
+    checked.faults.push({ file, line: null, field: 'skill', message: "The folder's files were not sent.", fix });
+  }
+  return { ...checked, skills };
 }
 
-export function checkSources(sources: Source[]): CheckedDocuments {
+export function checkSources(sources: Source[]): CheckedSources {
   if (sources.length > LIMITS.documentsPerApply) {
     const fault = faultOfAll(`There are more than ${LIMITS.documentsPerApply} documents.`, 'Apply them in parts.');
-    return { runners: [], monitors: [], settings: undefined, faults: [fault] };
+    return { runners: [], monitors: [], settings: undefined, settingsParts: [], faults: [fault] };
   }
-  const runners: CheckedDocuments['runners'] = [];
-  const monitors: CheckedDocuments['monitors'] = [];
-  const settings: Settings[] = [];
+  const runners: CheckedSources['runners'] = [];
+  const monitors: CheckedSources['monitors'] = [];
+  const settingsParts: CheckedSources['settingsParts'] = [];
   const faults: Fault[] = [];
   const firstGiven = new Map<string, string>();
 
@@ -62,7 +90,7 @@ export function checkSources(sources: Source[]): CheckedDocuments {
       const { definition } = checked;
       const field = 'agent' in (source.body as object) ? 'agent' : 'runner';
       if (claim(`The name "${definition.runner}"`, source, field, RENAME_ONE)) {
-        runners.push({ definition, file: source.file ?? null });
+        runners.push({ definition, file: source.file ?? null, source });
       }
     } else if (checked.kind === 'monitor') {
       const { definition } = checked;
@@ -77,17 +105,17 @@ export function checkSources(sources: Source[]): CheckedDocuments {
           claim(`The channel or rotation "${name}"`, source, fieldAt(key, name), 'Rename or remove one of the two.');
         }
       }
-      settings.push(checked.settings);
+      settingsParts.push({ settings: checked.settings, file: source.file ?? null });
     }
   }
 
-  const merged = settings.length > 0 ? merge(settings) : undefined;
+  const merged = settingsParts.length > 0 ? merge(settingsParts.map(({ settings }) => settings)) : undefined;
   if (merged && isTooLarge(merged)) {
     faults.push(
       faultOfAll(`Together, the settings exceed ${LIMITS.documentBytes / 1024} KiB.`, 'Remove some channels.'),
     );
   }
-  return { runners, monitors, settings: merged, faults };
+  return { runners, monitors, settings: merged, settingsParts, faults };
 }
 
 function merge(parts: Settings[]): Settings {

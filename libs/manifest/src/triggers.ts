@@ -3,16 +3,21 @@ import { Matches } from 'class-validator';
 import type { Chain, EventTrigger, FilterValue } from '#libs/contracts';
 import { atMostEntries, listOfAtMost, mapOf, withoutRepeats } from './keys/collections';
 import { type Kind, says, withRules } from './keys/kind';
-import { line, name, text, tidied } from './keys/scalars';
+import { line, name, Satisfies, text } from './keys/scalars';
 import { Key, nested, optional, orBare } from './keys/section';
 
 const FILTER_CHOICES = 100;
 
 const eventType = withRules(
-  tidied(line(127), (value) => value.toLowerCase()),
+  line(127),
   Matches(
-    /^[a-z0-9_-]+\.[a-z0-9_-]+$/,
+    /^[\w-]{1,63}\.[\w-]{1,63}$/,
     says('It is not the type of an event.', 'Write two words and a dot, like work_item.created, with no wildcard.'),
+  ),
+  Satisfies(
+    (type) => !/^(event|trigger)\./.test(type),
+    "The event queue's own records start no runner.",
+    'Name the event that they are about.',
   ),
 );
 

@@ -10,14 +10,25 @@ const OUTCOMES: Record<Overlap, string> = {
 
 /** What is valid in a checked runbook, but likely not meant. */
 export function runbookWarnings(definition: RunnerDefinition, nowMs: number): string[] {
-  return [...timeLimitWarnings(definition, nowMs), ...budgetWarnings(definition)];
+  return [...timeLimitWarnings(definition, nowMs), ...budgetWarnings(definition), ...manualWarnings(definition)];
 }
 
-function budgetWarnings({ runner, budget = {} }: RunnerDefinition): string[] {
-  if (Object.keys(budget).length === 0) return [];
+function manualWarnings(definition: RunnerDefinition): string[] {
+  if (definition.autonomy !== 'manual') return [];
+  return (['schedule', 'on'] as const)
+    .filter((key) => definition[key] !== undefined)
+    .map(
+      (key) =>
+        `${definition.runner}: with "autonomy: manual" only a person starts it, so its "${key}" starts nothing. Use semi_auto, or remove "${key}".`,
+    );
+}
+
+function budgetWarnings({ runner, budget = {}, meter, skill, builtin }: RunnerDefinition): string[] {
+  if (Object.keys(budget).length === 0 || meter !== undefined || skill !== undefined) return [];
+  if (builtin !== undefined) return [`${runner}: a built-in costs nothing, so its budget does nothing. Remove it.`];
   return [
     `${runner}: without a meter, its budget acts only on reported usage, and stops a run once it is passed. ` +
-      'Have the command append {"usage": {"usd": …}} to $MIDWATCH_REPORT after each paid call.',
+      'Add "meter: [anthropic, openai]", or have the command append {"usage": {"usd": …}} to $MIDWATCH_REPORT after each paid call.',
   ];
 }
 

@@ -1,4 +1,3 @@
-import type { StreamKind } from '#libs/contracts';
-
-export const SKILL_STREAMS: StreamKind<unknown>[] = [];
+export * from './limits';
 export * from './pin';
+export * from './skill';

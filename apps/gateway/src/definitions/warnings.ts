@@ -1,25 +1,41 @@
 import { hasMailProvider } from '#libs/channels';
-import type { RunnerDefinition, Settings } from '#libs/contracts';
+import type { Finding, MonitorDefinition, RunnerDefinition, Settings } from '#libs/contracts';
 import { channelNamed, endsInOutbox, isDefined, pageRoute } from '#libs/incidents';
 import { referencesIn } from '#libs/secrets';
 
 const NAMES_LISTED = 5;
+
+export type Definition = RunnerDefinition | MonitorDefinition;
+export type Lookup = (name: string) => string | undefined;
+
+export function nameOf(definition: Definition): string {
+  return 'runner' in definition ? definition.runner : definition.monitor;
+}
 
 export function listed(names: string[]): string {
   const rest = names.length - NAMES_LISTED;
   return names.slice(0, NAMES_LISTED).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
 }
 
+/** The warnings of each of `doctor`'s checks. */
+export function warningsAsFindings(checks: Record<string, string[]>): Finding[] {
+  return Object.entries(checks).flatMap(([check, warnings]) =>
+    warnings.map((detail): Finding => ({ check, level: 'warning', detail })),
+  );
+}
+
 /** Where notices would not go as their runbooks say, or would reach nobody. */
-export function routingWarnings(definitions: RunnerDefinition[], settings: Settings): string[] {
+export function routingWarnings(definitions: Definition[], settings: Settings): string[] {
   const hasMail = hasMailProvider();
   const instead = endsInOutbox(settings, null, hasMail) ? 'the local outbox' : 'owner_email';
   const misnamed = (place: string, name: string): string =>
     `${place} names ${JSON.stringify(name)}, which is not among the channels. Its notices go to ${instead}.`;
-  const warnings = definitions.flatMap(({ runner, alerts }) =>
+  const warnings = definitions.flatMap((definition) =>
     (['page', 'log'] as const).flatMap((route) => {
-      const name = alerts[route];
-      return name === undefined || isDefined(settings, name) ? [] : misnamed(`${runner}: alerts.${route}`, name);
+      const name = definition.alerts[route];
+      return name === undefined || isDefined(settings, name)
+        ? []
+        : misnamed(`${nameOf(definition)}: alerts.${route}`, name);
     }),
   );
   for (const [name, { members, overrides = [] }] of Object.entries(settings.rotations ?? {})) {
@@ -32,7 +48,7 @@ export function routingWarnings(definitions: RunnerDefinition[], settings: Setti
     .filter((definition) =>
       pageRoute(settings, definition, now).channels.every((name) => endsInOutbox(settings, name, hasMail)),
     )
-    .map(({ runner }) => runner);
+    .map(nameOf);
   if (unheard.length === 0) return warnings;
   const outboxOnly = `Pages for ${listed(unheard)} reach only the local outbox. Define a channel in midwatch.yaml and name it in alerts.page, or set owner_email and MAIL_PROVIDER.`;
   return [...warnings, outboxOnly];
@@ -42,7 +58,7 @@ export function routingWarnings(definitions: RunnerDefinition[], settings: Setti
 export async function unresolvedWarnings(
   definitions: RunnerDefinition[],
   settings: Settings | undefined,
-  lookup: (name: string) => string | undefined,
+  lookup: Lookup,
 ): Promise<string[]> {
   const warnings: string[] = [];
   const check = (owner: string, value: object | undefined, fromFile: object = {}): void => {
@@ -52,7 +68,9 @@ export async function unresolvedWarnings(
     }
   };
   for (const [name, channel] of Object.entries(settings?.channels ?? {})) check(`channel ${name}`, channel);
-  for (const { runner, env, env_file } of definitions) {
+  check('roles', settings?.roles);
+  for (const definition of definitions) {
+    const { runner, env_file } = definition;
     let fromFile = {};
     if (env_file !== undefined) {
       const { readEnvFile } = await import('#libs/commands');
@@ -61,7 +79,13 @@ export async function unresolvedWarnings(
         return {};
       });
     }
-    check(runner, env, fromFile);
+    check(runner, expandedParts(definition), fromFile);
   }
   return warnings;
+}
+
+/** The parts whose references Midwatch looks up. A command's are the shell's. */
+function expandedParts(definition: RunnerDefinition): unknown[] {
+  const { env, base_url, tools, outputs, state_store, kill_switch, input, health } = definition;
+  return [env, base_url, tools, outputs, definition.with, state_store, kill_switch, input?.url, health?.readiness];
 }

@@ -1,13 +1,18 @@
 import { Injectable } from '@nestjs/common';
 import { Broker, poolsWithExecutors } from '#libs/bus';
-import { messageOf, type Finding, type RunnerDefinition } from '#libs/contracts';
-import { Database, EventLog, activeRoles, allStreams, lagsOf } from '#libs/event-log';
+import { messageOf, type Finding, type MonitorDefinition, type RunnerDefinition } from '#libs/contracts';
+import { Database, EventLog, activeRoles, lagsOf } from '#libs/event-log';
 import { HealthCheck } from '#libs/host';
+import { monitorFileStream } from '#libs/monitors';
 import { currentPeriod, reviewIntervalMs } from '#libs/read-models';
 import { readSettings, runbookStream } from '#libs/runs';
 import { SecretStore } from '#libs/secrets';
 import { mailFindings } from '../channels/mail-findings';
-import { listed, routingWarnings, unresolvedWarnings } from '../definitions/warnings';
+import { linkWarnings } from '../definitions/link-warnings';
+import { keyWarnings } from '../definitions/model-warnings';
+import { allSaved } from '../definitions/saved';
+import { listed, routingWarnings, unresolvedWarnings, warningsAsFindings } from '../definitions/warnings';
+import { proberFindings } from './prober-findings';
 
 const WORRYING_LAG = 10_000;
 const WORRYING_LATENESS_MS = 600_000;
@@ -31,15 +36,17 @@ export class Doctor {
     });
     if (checks.postgres !== 'ok') return servers;
 
-    const definitions: RunnerDefinition[] = [];
-    for await (const runbooks of allStreams(this.database, runbookStream)) {
-      for (const { state } of runbooks) if (state && !state.removed) definitions.push(state.definition);
-    }
+    const definitions = (await allSaved(this.database, runbookStream)).map(({ definition }) => definition);
+    const monitors = (await allSaved(this.database, monitorFileStream)).filter(({ paused }) => !paused);
     const parts = {
       durability: this.durability(),
       services: this.services(),
       executors: this.executors(definitions),
-      definitions: this.definitions(definitions),
+      definitions: this.definitions(
+        definitions,
+        monitors.map(({ definition }) => definition),
+      ),
+      probers: proberFindings(this.database, monitors),
       mail: this.mail(),
       digest: this.digest(),
     };
@@ -102,18 +109,17 @@ export class Doctor {
     return [{ check: 'digest', level: 'error', detail, fix: 'midwatch serve digest' }];
   }
 
-  private async definitions(definitions: RunnerDefinition[]): Promise<Finding[]> {
+  private async definitions(definitions: RunnerDefinition[], monitors: MonitorDefinition[]): Promise<Finding[]> {
     const settings = await this.log.query(readSettings);
-    const unresolved = await unresolvedWarnings(definitions, settings, await this.secrets.lookup());
-    const findings: Finding[] = [
-      ...routingWarnings(definitions, settings).map((detail): Finding => ({
-        check: 'pages',
-        level: 'warning',
-        detail,
-      })),
-      ...unresolved.map((detail): Finding => ({ check: 'secrets', level: 'warning', detail })),
-    ];
-    const trusted = definitions.filter(({ entrypoint, user }) => entrypoint !== undefined && user === undefined);
+    const lookup = await this.secrets.lookup();
+    const all = [...definitions, ...monitors];
+    const findings = warningsAsFindings({
+      pages: routingWarnings(all, settings),
+      secrets: await unresolvedWarnings(definitions, settings, lookup),
+      models: await keyWarnings(definitions, settings, lookup),
+      names: await this.log.query((read) => linkWarnings(read, all, settings)),
+    });
+    const trusted = definitions.filter((definition) => runsPrograms(definition) && definition.user === undefined);
     if (trusted.length > 0) {
       findings.push({
         check: 'user',
@@ -133,4 +139,9 @@ export class Doctor {
     }
     return findings;
   }
+}
+
+function runsPrograms({ entrypoint, tools = {} }: RunnerDefinition): boolean {
+  const startsAServer = Object.values(tools.mcp ?? {}).some(({ command }) => command !== undefined);
+  return entrypoint !== undefined || tools.scripts === true || startsAServer;
 }

@@ -1,13 +1,15 @@
 import { Controller } from '@nestjs/common';
 import { Broker } from '#libs/bus';
-import type { Finding, Role, Status } from '#libs/contracts';
-import { EventLog } from '#libs/event-log';
+import type { Finding, Monitor, MonitorSummary, Role, Status } from '#libs/contracts';
+import { Database, EventLog } from '#libs/event-log';
 import { Installation } from '#libs/host';
 import { version } from '#libs/platform';
-import { ReadModels } from '#libs/read-models';
+import { listMonitors, ReadModels } from '#libs/read-models';
 import { readSettings } from '#libs/runs';
 import { SecretStore } from '#libs/secrets';
 import { RunnerViews } from '../definitions/runner-views';
+import { linkWarnings } from '../definitions/link-warnings';
+import { evidenceWarnings, unwatchedWarnings } from '../definitions/monitor-warnings';
 import { poolWarnings } from '../definitions/pool-warnings';
 import { routingWarnings, unresolvedWarnings } from '../definitions/warnings';
 import { CallerRole, Route } from '../http/route';
@@ -25,26 +27,49 @@ export class StatusController {
     private readonly doctor: Doctor,
     private readonly secrets: SecretStore,
     private readonly broker: Broker,
+    private readonly database: Database,
   ) {}
 
-  @Route('GET /api/v1/status', { role: 'read', summary: 'Every runner, and what needs attention', reply: 'Status' })
+  @Route('GET /api/v1/status', {
+    role: 'read',
+    summary: 'Every runner and monitor, and what needs attention',
+    reply: 'Status',
+  })
   async status(@CallerRole() role: Role): Promise<Status> {
-    const [{ items: runners }, open_incidents, settings] = await Promise.all([
+    const [{ items: runners }, { items: monitors }, unwatched, open_incidents, settings] = await Promise.all([
       this.runners.page(role),
+      listMonitors(this.models),
+      unwatchedWarnings(this.database),
       this.models.openIncidents(),
       this.log.query(readSettings),
     ]);
     const definitions = runners.map(({ definition }) => definition);
+    const watched = monitors.map(({ definition }) => definition);
+    const all = [...definitions, ...watched];
     const warnings = [
-      ...routingWarnings(definitions, settings),
+      ...routingWarnings(all, settings),
+      ...(await this.log.query((read) => linkWarnings(read, all, settings))),
       ...(await unresolvedWarnings([], settings, await this.secrets.lookup())),
       ...(await poolWarnings(definitions, this.broker)),
+      ...unwatched,
+      ...evidenceWarnings(watched),
     ];
-    return { url: this.installation.url, version: this.version, runners, monitors: [], open_incidents, warnings };
+    return {
+      url: this.installation.url,
+      version: this.version,
+      runners,
+      monitors: monitors.map(summaryOf),
+      open_incidents,
+      warnings,
+    };
   }
 
   @Route('GET /api/v1/doctor', { role: 'admin', summary: 'Checks of the set-up', reply: 'Findings' })
   examine(): Promise<Finding[]> {
     return this.doctor.examine();
   }
+}
+
+function summaryOf({ name, title, state, paused, definition, revision, file }: Monitor): MonitorSummary {
+  return { name, title, state, paused, production: definition.production, revision, file };
 }

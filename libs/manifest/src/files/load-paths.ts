@@ -4,6 +4,7 @@ import { buffer } from 'node:stream/consumers';
 import { type ApplyDocument, type Fault, LIMITS } from '#libs/contracts';
 import { checkSources, type Source } from '../check-documents';
 import { isMap } from '../keys/kind';
+import { loadSkills } from '../skills/load-skills';
 import { fileFault, findFiles, type FoundFile, unreadable } from './find-files';
 import { parseYaml } from './parse-yaml';
 import { hasOurName, isOurs, seemsOurs } from './recognise';
@@ -38,12 +39,17 @@ export async function loadPaths(paths: string[]): Promise<Loaded> {
     for (const fault of contents?.faults ?? []) faults.push(fault);
   }
   const checked = checkSources(sources);
+  const skills = await loadSkills(checked.runners, sources);
   return {
-    documents: sources.flatMap(({ file, body }) => (isMap(body) ? [{ file, body }] : [])),
+    documents: sources.flatMap((source) => {
+      const { file, body } = source;
+      const skill_files = skills.filesOf.get(source);
+      return isMap(body) ? [{ file, body, ...(skill_files && { skill_files }) }] : [];
+    }),
     runners: checked.runners.map(({ definition }) => definition.runner),
     monitors: checked.monitors.map(({ definition }) => definition.monitor),
     hasSettings: checked.settings !== undefined,
-    faults: [...faults, ...checked.faults].sort(byPosition),
+    faults: [...faults, ...checked.faults, ...skills.faults].sort(byPosition),
     passedOver,
   };
 }

@@ -1,3 +1,8 @@
 import type { Projection } from '../projection';
+import { revisions } from './revisions';
+import { skills } from './skills';
 
-export const SKILL_PROJECTIONS: Projection<unknown>[] = [];
+export * from './revisions';
+export * from './skills';
+
+export const SKILL_PROJECTIONS: Projection<unknown>[] = [skills, revisions];
