@@ -1,3 +1,4 @@
 import type { Type } from '@nestjs/common';
+import { OutputCourier } from './courier';
 
-export const OUTPUT_PROVIDERS: Type[] = [];
+export const OUTPUT_PROVIDERS: Type[] = [OutputCourier];
