@@ -11,7 +11,7 @@ import {
   type Settings,
   type Unmet,
 } from '#libs/contracts';
-import { EventLog } from '#libs/event-log';
+import { Database, EventLog } from '#libs/event-log';
 import { Installation } from '#libs/host';
 import { endWithOutputs } from '#libs/outputs';
 import { randomHex } from '#libs/platform';
@@ -29,14 +29,17 @@ import {
   type StartAttempt,
 } from '#libs/runs';
 import { noop } from './builtins/noop';
+import { causeAt, type Cause } from './cause';
 import type { Claim, Ending } from './claim';
 import { LeasedAttempts } from './leased-attempts';
 import { Lookout } from './lookout';
+import { OutputCourier } from './outputs/courier';
 import { persist } from './persist';
 
 interface Offer {
   definition: RunnerDefinition;
   input: unknown;
+  cause: Cause | undefined;
   start: StartAttempt;
 }
 
@@ -50,9 +53,11 @@ export class Attempts {
 
   constructor(
     private readonly installation: Installation,
+    private readonly database: Database,
     private readonly log: EventLog,
     private readonly leased: LeasedAttempts,
     private readonly lookout: Lookout,
+    private readonly courier: OutputCourier,
   ) {}
 
   /** Runs a run, and then those that wait behind it, for as long as there is room. */
@@ -92,13 +97,19 @@ export class Attempts {
         { run_id, attempt: run.attempt, result, deadItems, outputs, dry_run: run.dry_run, successor: offer?.start },
         offer,
       );
+      if (outputs?.length) this.courier.wake();
     }
   }
 
   private async offerFor(runId: string, phase: 'ready' | 'waiting', { placement }: Taker): Promise<Offer | undefined> {
     const found = await persist(() => this.log.query((read) => standingOf(read, runId, phase, placement)));
     if (!found) return undefined;
-    const { run, definition, logged, installationBudget } = found;
+    const { definition, logged, installationBudget } = found;
+    const { event_position } = found.run;
+    const cause = event_position === undefined ? undefined : await persist(() => causeAt(this.database, event_position));
+    // An event says that it is time. Only where the runbook names no input is it the input too.
+    const isInput = found.run.trigger === 'event' && definition.input === undefined;
+    const run = isInput ? { ...found.run, input: cause?.event.data } : found.run;
     const { cwd } = definition;
     const promptVersion = definition.prompt_version ?? (cwd && (await gitCommit(cwd))) ?? String(run.revision);
     // Only its own turn shows whether such a run may start.
@@ -114,7 +125,7 @@ export class Attempts {
       sightings: seen?.sightings,
       installationBudget,
     };
-    return { definition, input: seen ? seen.input : run.input, start };
+    return { definition, input: seen ? seen.input : run.input, cause, start };
   }
 
   /** Commits a decision that may start the offered run. */
@@ -127,14 +138,14 @@ export class Attempts {
     // The state, not the event, says who has the run: a commit whose answer was lost still counts.
     const reply = (read: Read): Claim | undefined => {
       if (!offer) return undefined;
-      const { definition, input, start } = offer;
+      const { definition, input, cause, start } = offer;
       const { run_id: runId, prompt_version: promptVersion } = start;
       const run = read(runStream, runId);
       if (run.phase !== 'running' || run.executor !== start.executor) return undefined;
       const allowance = allowanceOf(budgetsOf(read, run, definition, start.installationBudget, new Date()));
       // A run's id derives from its slot or its trigger, and stays the same through its attempts.
       const idempotencyKey = start.sightings?.key ?? runId;
-      return { runId, run, definition, promptVersion, idempotencyKey, input, allowance, leasedAt };
+      return { runId, run, definition, promptVersion, idempotencyKey, input, cause, allowance, leasedAt };
     };
     return persist(() => this.log.execute(decide, command, { reply }));
   }

@@ -1,5 +1,6 @@
 import type { AttemptResult, DeadItem, RunnerDefinition, StagedOutput } from '#libs/contracts';
 import type { OpenRun } from '#libs/runs';
+import type { Cause } from './cause';
 
 /** An attempt that the log has given to this executor. */
 export interface Claim {
@@ -9,6 +10,8 @@ export interface Claim {
   promptVersion: string;
   idempotencyKey: string;
   input: unknown;
+  /** For a run that an event or a chain started. */
+  cause?: Cause;
   /** How many dollars it may report before it is stopped. */
   allowance: number;
   /** A moment on the monotonic clock that is certainly no later than the start of its lease. */

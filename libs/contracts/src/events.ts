@@ -127,6 +127,7 @@ export interface EventData
     input_revision?: string;
     /** The idempotency key that it takes. */
     key?: string;
+    event_position?: number;
   };
   /** With `until`, it waits for that time first. */
   'run.requeued': OfRun & Placement & AttemptResult & Settlement & { attempt: number; until?: string };

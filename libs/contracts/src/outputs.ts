@@ -1,5 +1,6 @@
 import type { Page, PageQuery } from './api';
 import type { ByPerson, OfRun } from './events';
+import type { Rating } from './runs';
 
 export type Autonomy = 'automatic' | 'semi_auto' | 'manual';
 export type KeptTarget = 'insight' | 'work_item' | 'content_opportunity' | 'content_asset';
@@ -114,6 +115,11 @@ export interface WorkItemRequest {
    * @maxLength 200
    */
   key?: string;
+}
+
+export interface RatingRequest {
+  /** Null takes a rating back. */
+  rating: Rating | null;
 }
 
 interface OfOutput extends OfRun {

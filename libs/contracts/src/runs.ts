@@ -12,6 +12,8 @@ export interface Progress {
   /** Input and output tokens together. */
   tokens: number;
   cost_usd: number;
+  /** Only if it was metered: the part of the cost that stands for calls whose usage never arrived. */
+  estimated_usd?: number;
   summary: string | null;
 }
 
@@ -39,11 +41,6 @@ export interface AttemptResult extends Progress {
 
 export type Rating = 'up' | 'down';
 
-export interface RatingRequest {
-  /** Null takes a rating back. */
-  rating: Rating | null;
-}
-
 export interface Heartbeat {
   at: string;
   note: string;
@@ -66,6 +63,8 @@ export const REFUSAL_CODES = {
   budget: 14,
   frozen: 15,
   not_ready: 16,
+  too_deep: 17,
+  manual_only: 18,
 } as const;
 export type Precondition = keyof typeof REFUSAL_CODES;
 

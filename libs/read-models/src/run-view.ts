@@ -15,7 +15,7 @@ const REFUSAL_CLASSES: Partial<Record<Precondition, FailureClass>> = {
   input_stale: 'state',
 };
 
-function admitted({ data, time }: LoggedEvent<'run.queued' | 'run.skipped' | 'run.observed'>): Run {
+function admitted({ data, time }: LoggedEvent<'run.queued' | 'run.skipped' | 'run.refused' | 'run.observed'>): Run {
   return {
     run_id: data.run_id,
     runner: data.runner,
@@ -35,6 +35,8 @@ function admitted({ data, time }: LoggedEvent<'run.queued' | 'run.skipped' | 'ru
     error: null,
     summary: null,
     dry_run: 'dry_run' in data ? data.dry_run : undefined,
+    event_position: 'event_position' in data ? data.event_position : undefined,
+    depth: 'depth' in data ? data.depth : undefined,
     attempts: [],
     tools_used: [],
     outputs: [],
@@ -47,7 +49,7 @@ function evolve(run: Run | null, event: LoggedEvent): Run | null {
   if (event.type === 'run.skipped')
     return { ...admitted(event), status: 'skipped', ended_at: time, error: event.data.reason };
   if (event.type === 'run.observed') return withAttempt(admitted(event), 1, 'external', time);
-  if (!run) return null;
+  if (!run) return event.type === 'run.refused' ? evolve(admitted(event), event) : null;
   switch (event.type) {
     case 'run.started': {
       const { attempt, executor, prompt_version, input_revision = null } = event.data;
@@ -62,6 +64,8 @@ function evolve(run: Run | null, event: LoggedEvent): Run | null {
         refused_by: event.data.precondition,
         failure_class: REFUSAL_CLASSES[event.data.precondition] ?? null,
       };
+    case 'run.rated':
+      return { ...run, rating: event.data.rating ?? undefined };
     case 'run.deduplicated':
       return { ...run, status: 'skipped', ended_at: time, error: event.data.reason };
     case 'run.requeued':
@@ -98,6 +102,10 @@ function withAttempt(run: Run, number: number, executor: string, started_at: str
   return { ...run, status: 'running', started_at: run.started_at ?? started_at, attempts: [...run.attempts, attempt] };
 }
 
+function sumOf(dollars: number, more: number): number {
+  return Math.round((dollars + more) * 1e6) / 1e6;
+}
+
 /** A run's figures are the sums of its attempts'. */
 function afterAttempt(run: Run, result: AttemptResult, ended_at: string): Run {
   const { status, exit_code, error } = result;
@@ -105,7 +113,8 @@ function afterAttempt(run: Run, result: AttemptResult, ended_at: string): Run {
     ...run,
     produced: run.produced + result.produced,
     tokens: run.tokens + result.tokens,
-    cost_usd: Math.round((run.cost_usd + result.cost_usd) * 1e6) / 1e6,
+    cost_usd: sumOf(run.cost_usd, result.cost_usd),
+    ...(result.estimated_usd !== undefined && { estimated_usd: sumOf(run.estimated_usd ?? 0, result.estimated_usd) }),
     summary: result.summary ?? run.summary,
     tools_used: [...new Set([...run.tools_used, ...(result.tools_used ?? [])])],
     attempts: run.attempts.map((attempt) =>

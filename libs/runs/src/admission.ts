@@ -1,4 +1,4 @@
-import { type EventData, type NewEvent, type Overlap, type Read } from '#libs/contracts';
+import { INSTALLATION, TRIGGER_LIMITS, type EventData, type NewEvent, type Overlap, type Read, type Unmet } from '#libs/contracts';
 import { stopRun } from './cancel';
 import { hasRoomFor, lastInLine } from './line';
 import { isOpen, runStream, type RunState } from './run';
@@ -10,11 +10,14 @@ const MOST_REPLACED = 200;
 /** A run that asks to be admitted. */
 export type Candidate = Pick<
   EventData['run.queued'],
-  'run_id' | 'trigger' | 'slot' | 'next_slot' | 'input' | 'request_hash' | 'by' | 'dry_run' | 'force' | 'dead_letter_id'
+  'run_id' | 'trigger' | 'slot' | 'next_slot' | 'input' | 'request_hash' | 'by' | 'dry_run' | 'force' | 'dead_letter_id' | 'event_position' | 'depth'
 >;
 
 /** Applies an overlap rule to a new run. */
 export function admit(read: Read, runner: RunnerState, candidate: Candidate, overlap: Overlap): NewEvent[] {
+  // Before overlap, so that a run which may never start replaces none that may.
+  const unmet = whyBarred(runner, candidate);
+  if (unmet) return [refused(runner, candidate, unmet)];
   if (overlap === 'allow') return [queued(runner, candidate, false)];
   const last = lastInLine(read, runner.line);
   if (last === undefined) return [queued(runner, candidate, true)];
@@ -22,6 +25,21 @@ export function admit(read: Read, runner: RunnerState, candidate: Candidate, ove
   if (overlap === 'replace') return replace(read, runner, candidate, last);
   if (!hasRoomFor(read, runner.line, 1)) return [skipped(runner, candidate, 'too many runs were waiting already')];
   return [queued(runner, candidate, true, last)];
+}
+
+function whyBarred({ manual_only }: RunnerState, { trigger, by = INSTALLATION, depth = 0 }: Candidate): Unmet | undefined {
+  if (depth > TRIGGER_LIMITS.depth) {
+    const reason = `it is more than ${TRIGGER_LIMITS.depth} levels below its root run. Look for a loop of chains and events`;
+    return { precondition: 'too_deep', reason };
+  }
+  if (manual_only && trigger !== 'manual' && by === INSTALLATION)
+    return { precondition: 'manual_only', reason: 'it has `autonomy: manual`, so only a person may start it' };
+  return undefined;
+}
+
+function refused({ name: runner, revision }: RunnerState, candidate: Candidate, unmet: Unmet): NewEvent {
+  const { input, force, ...admission } = candidate;
+  return { type: 'run.refused', subject: runner, data: { runner, revision, ...admission, ...unmet } };
 }
 
 /** Cancels the line from its end to its head. */

@@ -33,6 +33,8 @@ export interface RunnerState extends Placement {
   active_since: string;
   /** Something else starts it, so it has no slots here. */
   external: boolean;
+  /** Set under `autonomy: manual`. */
+  manual_only?: true;
   revision: number;
   schedule: string | null;
   timezone: string;
@@ -74,6 +76,8 @@ function idsOf(event: Fact): readonly string[] {
       return [event.subject];
     case 'run.skipped':
       return event.data.trigger !== 'cron' ? NO_IDS : [event.subject];
+    case 'run.refused':
+      return event.data.next_slot === undefined ? NO_IDS : [event.subject];
     // Runs that may overlap stay out of this stream, so that they never conflict with each other.
     case 'run.queued':
       return event.data.takes_turn || event.data.slot !== null ? [event.subject] : NO_IDS;
@@ -105,6 +109,7 @@ export function evolveRunner(state: RunnerState, event: NewEvent & { time?: stri
         status,
         active_since,
         external,
+        manual_only: definition.autonomy === 'manual' || undefined,
         revision,
         schedule,
         timezone,
@@ -125,6 +130,7 @@ export function evolveRunner(state: RunnerState, event: NewEvent & { time?: stri
     case 'runner.unfrozen':
       return { ...state, active_since: time };
     case 'run.queued':
+    case 'run.refused':
     case 'run.skipped': {
       const { slot, next_slot = null } = event.data;
       const line =

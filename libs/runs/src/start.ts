@@ -74,7 +74,7 @@ export function startAttempt(read: Read, command: StartAttempt, now: Date): NewE
 }
 
 export function started(run: OpenRun, { run_id, executor, prompt_version, sightings }: StartAttempt): NewEvent {
-  const { runner, traceparent } = run;
+  const { runner, event_position, traceparent } = run;
   const key = run.dry_run ? undefined : sightings?.key;
   const data = {
     run_id,
@@ -84,6 +84,7 @@ export function started(run: OpenRun, { run_id, executor, prompt_version, sighti
     prompt_version,
     input_revision: sightings?.input_revision,
     key,
+    event_position,
   };
   return { type: 'run.started', subject: runner, traceparent, data };
 }

@@ -1,5 +1,5 @@
 import { LIMITS, Refusal, type NewEvent, type Read } from '#libs/contracts';
-import { admit } from './admission';
+import { admit, skipped } from './admission';
 import { hasRoomFor } from './line';
 import { runStream } from './run';
 import { readRunner } from './runner';
@@ -32,6 +32,25 @@ export function triggerRun(read: Read, command: TriggerRun): NewEvent[] {
     { run_id, trigger, slot: null, input, request_hash, by, dry_run, force, dead_letter_id },
     waits ? 'queue' : overlap,
   );
+}
+
+export interface TriggerByEvent {
+  runner: string;
+  run_id: string;
+  trigger: 'event' | 'chain';
+  event_position: number;
+  depth: number;
+  /** The person who retried the event. */
+  by?: string;
+}
+
+/** A paused runner hears no events, but a chain still names it, and leaves a record that it did not run. */
+export function triggerByEvent(read: Read, { runner: name, depth, ...command }: TriggerByEvent): NewEvent[] {
+  const runner = readRunner(read, name);
+  const candidate = { ...command, slot: null, depth: depth || undefined };
+  if (runner.status === 'paused' && command.trigger === 'chain' && command.by === undefined)
+    return [skipped(runner, candidate, 'the runner was paused')];
+  return admit(read, runner, candidate, runner.overlap ?? 'queue');
 }
 
 /** Refuses a batch as a whole, before any of it is appended. */

@@ -1,6 +1,7 @@
-import { Controller, Param, Query } from '@nestjs/common';
-import { NAME, type OutputQuery, type Run, type RunOutput, type RunPage, type RunsQuery } from '#libs/contracts';
+import { Body, Controller, Param, Query } from '@nestjs/common';
+import { NAME, type OutputQuery, type RatingRequest, type Run, type RunOutput, type RunPage, type RunsQuery } from '#libs/contracts';
 import { Database, EventLog, leaseOf } from '#libs/event-log';
+import { rateRun } from '#libs/outputs';
 import { ReadModels } from '#libs/read-models';
 import { readOutput } from '#libs/run-output';
 import { cancelRun, noSuchRun, noSuchRunner, runStream, runbookStream } from '#libs/runs';
@@ -54,6 +55,17 @@ export class RunsController {
   })
   async cancel(@Param('run_id') run_id: string, @By() by: string): Promise<Run> {
     await this.log.execute(cancelRun, { run_id, by });
+    return this.get(run_id);
+  }
+
+  @Route('PUT /api/v1/runners/runs/:run_id/rating', {
+    role: 'operate',
+    summary: 'Rate a run up or down',
+    body: 'RatingRequest',
+    reply: 'Run',
+  })
+  async rate(@Param('run_id') run_id: string, @Body() { rating }: RatingRequest, @By() by: string): Promise<Run> {
+    await this.log.execute(rateRun, { run_id, rating, by });
     return this.get(run_id);
   }
 }
