@@ -14,3 +14,4 @@ export { tempFolder } from './temp-folder';
 export { startUp, type TestUp, type UpOptions } from './up';
 export * from './providers';
 export { SigningProber, type Signing } from './signing-prober';
+export * from './browser';
