@@ -14,12 +14,12 @@ interface ApplyOptions extends Options {
 }
 
 export async function validate(paths: string[], options: Options): Promise<void> {
-  const { runners, hasSettings, passedOver } = await loadValid(paths, options);
+  const { runners, monitors, hasSettings, passedOver } = await loadValid(paths, options);
   notePassedOver(passedOver);
   printResult(
     options,
-    { valid: true, errors: [], runners, settings: hasSettings, passed_over: passedOver },
-    `Valid: ${count(runners.length, 'runner')}${hasSettings ? ' and the settings' : ''}.`,
+    { valid: true, errors: [], runners, monitors, settings: hasSettings, passed_over: passedOver },
+    `Valid: ${count(runners.length, 'runner')}${monitors.length > 0 ? `, ${count(monitors.length, 'monitor')}` : ''}${hasSettings ? ' and the settings' : ''}.`,
   );
 }
 
@@ -57,8 +57,11 @@ async function send(client: Client, paths: string[], loaded: Loaded, options: Ap
 function printChanges({ changes, dry_run }: Applied): void {
   const changed = changes.filter((change) => change.action !== 'unchanged');
   for (const { kind, name, action, revision, diff } of changed) {
-    const what = kind === 'runner' ? `runner ${name}` : kind;
-    print(`${what}: ${action}${revision === null ? '' : `, revision ${revision}`}`, 'bold');
+    const what = kind === 'settings' ? kind : `${kind} ${name}`;
+    print(
+      `${what}: ${action}${revision === null ? '' : `, ${kind === 'skill' ? 'version' : 'revision'} ${revision}`}`,
+      'bold',
+    );
     for (const line of diff.split('\n').filter(Boolean)) {
       print(`  ${line}`, line.startsWith('+') ? 'green' : line.startsWith('-') ? 'red' : undefined);
     }

@@ -16,7 +16,7 @@ const COLUMNS: Columns<Runner> = {
 
 const MONITOR_COLUMNS: Columns<Status['monitors'][number]> = {
   MONITOR: (monitor) => monitor.name,
-  STATE: (monitor) => monitor.state,
+  STATE: ({ paused, state }) => (paused ? 'paused' : state),
 };
 
 export async function status(options: Options): Promise<void> {
