@@ -53,7 +53,8 @@ it.concurrent('asks until the owner has confirmed a test mail, and again for ano
   expect((await test('owner_email')).body).toMatchObject({ outcome: 'accepted' });
   expect(shown('email', 'confirm-mail')).toMatchObject([{ to: OWNER }]);
   expect(await mailFindings()).toMatchObject(asking);
-  expect((await up.api('POST', '/api/v1/mail/confirm')).status).toBe(204);
+  expect(await up.cli('channels', 'confirm-mail')).toMatchObject({ code: 0 });
+  expect(await up.client.log({ type: 'mail.confirmed' })).toMatchObject([{ data: { to: OWNER, provider: 'smtp' } }]);
   expect(await mailFindings()).toMatchObject([{ level: 'ok' }]);
   await up.client.save({ ...settings, owner_email: 'other@example.org' });
   expect(await mailFindings()).toMatchObject(asking);

@@ -1,4 +1,4 @@
-import { eventually, report, startCluster, startReceiver, streamMessages } from '#libs/testing';
+import { HOLD, eventually, report, sql, startCluster, startReceiver, streamMessages, withSession } from '#libs/testing';
 
 const STATE_ERROR = report({ error: { class: 'state', symptom: 'drift' } });
 const NAMES = [
@@ -11,6 +11,8 @@ const NAMES = [
   'interrupted',
   'chat',
   'absent',
+  'judged',
+  'orphaned',
   'retrying',
   'sent',
 ];
@@ -131,6 +133,31 @@ describe('with a short MIDWATCH_NOTICE_TIMEOUT_MS', () => {
     expect(idsAt('absent')).toHaveLength(1);
   });
 
+  it('loses no page when the alerter is killed between judging the failure and queueing the page', async () => {
+    await withSession(cluster.postgres.url, async (session) => {
+      // The commit that would queue the page waits for this session, and is then cut off with its alerter.
+      await session.query(`
+        select pg_advisory_lock(77);
+        create function stall() returns trigger language plpgsql as
+          'begin perform pg_advisory_xact_lock(77); return new; end';
+        create trigger stall before insert on events for each row
+          when (new.type = 'notice.queued' and new.subject = 'judged') execute function stall()`);
+      const stalled = "from pg_locks where locktype = 'advisory' and objid = 77 and not granted";
+      await client.start('judged');
+      await eventually(async () => expect((await session.query(`select ${stalled}`)).rowCount).toBe(1));
+      await alerter.kill();
+      await eventually(async () =>
+        expect((await session.query(`select pg_terminate_backend(pid) ${stalled}`)).rowCount).toBe(0),
+      );
+    });
+    expect(await client.log({ subject: 'judged', type: 'incident.opened,notice.*' })).toMatchObject([
+      { type: 'incident.opened' },
+    ]);
+    await restartAlerter(3000);
+    await settles('judged', ['accepted']);
+    expect(idsAt('judged')).toHaveLength(1);
+  });
+
   it('loses no page that waits for its next try, and repeats none that was accepted', async () => {
     const sent = await page('sent', 200);
     await settles('sent', ['accepted']);
@@ -149,6 +176,22 @@ describe('with a short MIDWATCH_NOTICE_TIMEOUT_MS', () => {
     const timedOut = { outcome: 'uncertain', detail: 'no answer in 3000 ms' };
     await eventually(async () => expect(await settled('unanswered')).toContainEqual(expect.objectContaining(timedOut)));
   });
+});
+
+it('freezes and pages for a state error whose executor is then killed, and does not run it again', async () => {
+  const doomed = await cluster.serve(['executor'], { args: ['--pool', 'doomed'], env: { MIDWATCH_LEASE_MS: '5000' } });
+  const entrypoint = `${STATE_ERROR}; ${HOLD}`;
+  await client.save({ runner: 'orphaned', entrypoint, pool: 'doomed', retry_lost: true, alerts: { page: 'orphaned' } });
+  const id = await client.start('orphaned');
+  const damaged = "select from leases where progress ->> 'damage' = 'drift' and stream like '%' || $1";
+  await eventually(async () => expect(await sql(cluster.postgres.url, damaged, [id])).toHaveLength(1));
+  await doomed.kill();
+
+  expect(await client.ended(id)).toMatchObject({ status: 'lost', failure_class: 'state', attempts: [{ number: 1 }] });
+  await settles('orphaned', ['accepted']);
+  expect(receivers.orphaned.deliveries[0].body).toMatchObject({ kind: 'page', incident: { class: 'state' } });
+  expect(await client.runner('orphaned')).toMatchObject({ state: 'frozen' });
+  expect(await client.log({ subject: 'orphaned', type: 'run.requeued' })).toEqual([]);
 });
 
 it("gives a job's dead letter a log notice, and a message that outlasts the broker's store", async () => {

@@ -180,5 +180,4 @@ it.concurrent('starts a runbook entry with a page, and points the next page to i
   await client.finish('taught');
   await receives(pager, 'taught', ['page', 'resolved', 'page']);
   expect(about(pager, 'taught')[2].text).toContain('/incidents/taught.unknown.1 fixed by: free the disk\n');
-  expect((await up.api('GET', '/incidents/taught.unknown.1')).text).toContain('midwatch why taught.unknown.1');
 });

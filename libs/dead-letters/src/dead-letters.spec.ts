@@ -3,6 +3,7 @@ import { NO_PROGRESS } from '#libs/contracts';
 import {
   applyDefinitions,
   cancelRun,
+  deadItemStream,
   delayStream,
   endAttempt,
   endDelay,
@@ -60,7 +61,10 @@ const refusal = (kind) => expect.objectContaining({ kind });
 
 function reset() {
   const kinds = [runbookStream, revisionStream, runnerStream, runStream, gateStream, keyStream, settingsStream];
-  log = new Scenario([...kinds, delayStream, ...DEAD_LETTER_STREAMS], Date.parse('2027-03-01T12:00:00Z'));
+  log = new Scenario(
+    [...kinds, delayStream, deadItemStream, ...DEAD_LETTER_STREAMS],
+    Date.parse('2027-03-01T12:00:00Z'),
+  );
   save({ drain: true, overlap: 'allow' });
 }
 beforeEach(reset);
@@ -110,7 +114,7 @@ describe('an item', () => {
 
   it.each([
     ['fail', FAILURE, [], 'exit 1'],
-    ['report it dead again', SUCCESS, [DEAD, { ...DEAD, item: 2 }], 'dead again: no such customer'],
+    ['report it dead again', SUCCESS, [DEAD], 'dead again: no such customer'],
   ])('is parked after three drains that %s, with growing waits', (_, result, items, why) => {
     const id = record();
     for (const minutes of [5, 10, 20]) {
@@ -134,6 +138,53 @@ describe('an item', () => {
     log.when(endDelay, letter(id).awaits);
     work(letter(id).awaits, SUCCESS);
     expect(types(tend(id))).toEqual(['dead_letter.drained']);
+  });
+
+  it('has one letter, however many attempts report it and in whatever order of keys', () => {
+    save({ drain: true, retries: 2 });
+    log.when(triggerRun, { runner, run_id: 'run_1', by });
+    const dead = (item) => ({ item, reason: 'odd' });
+    for (const [result, items] of [
+      [FAILURE, [{ a: 1, b: 2 }]],
+      [FAILURE, ['other', { b: 2, a: 1 }]],
+      [DAMAGE, [{ a: 1, b: 2 }]],
+    ]) {
+      log.now += 60 * MINUTE;
+      log.when(endDelay, 'run_1');
+      work('run_1', result, items.map(dead));
+    }
+    expect(allIds().map((id) => [log.read(deadContentStream, id).item, letter(id).state_error])).toEqual([
+      [{ a: 1, b: 2 }, true],
+      ['other', false],
+    ]);
+  });
+
+  it('is drained by a run that reports a different item, which gets a letter, but not without end', () => {
+    record();
+    for (const item of [1, 2, 3]) {
+      expect(types(drain(allIds().at(-1), SUCCESS, [{ ...DEAD, item }]))).toEqual(['dead_letter.drained']);
+      tend(allIds().at(-1));
+    }
+    expect(openIds().map(letter)).toMatchObject([
+      { status: 'parked', parked_because: expect.stringContaining('new item') },
+    ]);
+  });
+
+  it('makes no second letter for the items of its own run that a drain reports again', () => {
+    const items = [1, 2, 3].map((item) => ({ ...DEAD, item }));
+    log.when(triggerRun, { runner, run_id: 'run_1', by });
+    work('run_1', SUCCESS, items);
+    allIds().forEach(tend);
+    allIds().forEach((id) => drain(id, SUCCESS, items));
+    expect(allIds().map((id) => letter(id).status)).toEqual(['waiting', 'waiting', 'waiting']);
+  });
+
+  it.each([
+    [{}, 'waiting'],
+    [{ drain: false }, 'parked'],
+  ])('of a skill with %j is %s', (keys, status) => {
+    save({ builtin: undefined, skill: 'audit@1', ...keys });
+    expect(letter(record()).status).toBe(status);
   });
 
   it('is not drained by a run that its key skips, nor kept back by a key that its own drain took', () => {
@@ -245,6 +296,20 @@ describe('the alarm', () => {
     expect(review()).toEqual([]);
     log.now += 5 * MINUTE;
     expect(review()).toMatchObject(alarm(true));
+  });
+
+  it.each([
+    [{ owner: 'phone' }, { via: runner }],
+    [{ owner: 'a team' }, {}],
+    [{ owner: 'phone', time_bounded: false }, { unhurried: true }],
+  ])('for the letters of a runner with %j says %j', (keys, expected) => {
+    const settings = { ...log.read(settingsStream, 'midwatch'), channels: { phone: { type: 'ntfy', topic: 'ops' } } };
+    log.given({ type: 'settings.saved', subject: 'midwatch', data: { by, settings } });
+    save(keys);
+    record();
+    record();
+    const [{ data }] = review();
+    expect({ via: data.via, unhurried: data.unhurried }).toEqual(expected);
   });
 
   it('sounds over the age', () => {

@@ -4,6 +4,7 @@ import {
   HEALTH_STREAMS,
   exemption,
   exitCodeOf,
+  isWatched,
   judgeHeartbeat,
   judgeProduced,
   judgeStart,
@@ -146,4 +147,11 @@ it('gives the lowest exit code that applies', () => {
   const failed = (layer, dependency?) => ({ layer, dependency, name: '', passed: false, detail: '' });
   expect(exitCodeOf([failed('readiness', 'tool'), failed('productivity')])).toBe(5);
   expect(exitCodeOf([{ ...failed('liveness'), passed: true }])).toBe(0);
+});
+
+it('watches a runner that has only a state store', () => {
+  expect([{}, { state_store: 'postgres://db/state' }].map((keys) => isWatched(definitionOf('sync', keys)))).toEqual([
+    false,
+    true,
+  ]);
 });

@@ -54,6 +54,7 @@ it.each([
     { credential: 'api', expires: '2027-03-09', owner: 'ada', rotate: 'ask' },
     'OWNER ada\nFIRST ask',
   ],
+  ['meter.warned', { run_id: 'run_1', warning: 'no known price' }, 'SYMPT no known price'],
   ['downtime.noticed', { from: 'noon', until: 'one' }, 'down from noon until one'],
   ['ping.puzzled', { hint: 'two hours\noff' }, 'SYMPT two hours off'],
   [

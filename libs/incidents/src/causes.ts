@@ -130,8 +130,11 @@ function meaningOf(event: Cause): Sign | Relief | (Sign | Relief)[] | undefined 
       return { tracks: ['kill_switch'], how: 'its revival' };
     case 'runner.removed':
       return { how: 'the removal of its runner' };
-    case 'budget.spent':
-      return { row: 'budget', symptom: spending(event.data), run_id: event.data.run_id };
+    case 'budget.spent': {
+      const { spent_usd, limit_usd, run_id } = event.data;
+      const rest = spent_usd < limit_usd ? ', and the rest is too little for a call' : '';
+      return { row: 'budget', symptom: spending(event.data) + rest, run_id };
+    }
     case 'check.failed': {
       const { layer, failures } = event.data;
       return layer === 'readiness' ? ofReadiness(failures) : { row: layer, ...checked(failures) };

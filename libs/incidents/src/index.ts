@@ -15,7 +15,7 @@ export * from './delivery';
 export { MOST_AFFECTED } from './muting';
 export * from './entries';
 export { silenceMonitor, silenceRunner, silenceStream } from './holds';
-export { incidentStream, isIncidentId, readIncident, type IncidentState } from './incident';
+export { incidentStream, readIncident, type IncidentState } from './incident';
 export * from './judge';
 export * from './monitor-states';
 export * from './notice';

@@ -9,6 +9,7 @@ import { labelled } from './wording';
 
 export const REMARKS = [
   'budget.warned',
+  'meter.warned',
   'credential.expiring',
   'downtime.noticed',
   'ping.puzzled',
@@ -60,6 +61,8 @@ function linesOf(
   switch (event.type) {
     case 'budget.warned':
       return { AGENT, CLASS: 'budget', RUN: event.data.run_id, SYMPT: spending(event.data) };
+    case 'meter.warned':
+      return { AGENT, CLASS: 'budget', RUN: event.data.run_id, SYMPT: event.data.warning };
     case 'credential.expiring': {
       const { credential, expires, owner, rotate } = event.data;
       return {

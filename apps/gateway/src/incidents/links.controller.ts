@@ -1,9 +1,8 @@
 import { Body, Controller, Param, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { Refusal } from '#libs/contracts';
 import { EventLog } from '#libs/event-log';
 import { Installation } from '#libs/host';
-import { LINK_HOURS, answerPage, isIncidentId, linkedIncidents, openAckLink } from '#libs/incidents';
+import { LINK_HOURS, answerPage, linkedIncidents, openAckLink } from '#libs/incidents';
 import { Route } from '../http/route';
 import { PAGE_HEADERS, ackPage, messagePage } from './ack-page';
 
@@ -51,17 +50,6 @@ export class LinksController {
     await this.log.execute(answerPage, { target, answer });
     // Relative, so that it holds under a path prefix.
     send(reply.header('location', `./${link}`), 303, '');
-  }
-
-  @Route('GET /incidents/:incident_id', {
-    role: null,
-    summary: 'Where the link in a page with no run leads: how to read that incident',
-    produces: 'text/plain',
-  })
-  linkedIncident(@Param('incident_id') id: string): string {
-    if (!isIncidentId(id))
-      throw new Refusal('not_found', 'There is no such incident. `midwatch incidents` lists them.');
-    return `Reading this incident needs a token.\n\n  midwatch why ${id}\n\n  GET /api/v1/incidents/${id}/why\n  GET /api/v1/entries\n`;
   }
 
   /** What a link is for. If it is good for nothing, this answers the request. */
