@@ -221,9 +221,11 @@ function ofRefusal(
       return { ...seen, row: 'kill_switch', echo: true, lasting: true };
     case 'frozen':
       return { ...seen, row: 'state', echo: true, lasting: true };
-    default:
+    case 'too_deep':
+      return { ...seen, row: 'unknown' };
+    case 'manual_only':
       // A runner that only a person may start is meant to refuse the rest.
-      return (precondition as string) === 'too_deep' ? { ...seen, row: 'unknown' } : undefined;
+      return undefined;
   }
 }
 
