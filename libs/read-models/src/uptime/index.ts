@@ -1,3 +1,8 @@
 import type { Projection } from '../projection';
+import { latency } from './latency';
+import { listings } from './listings';
+import { uptime } from './uptime';
 
-export const UPTIME_PROJECTIONS: Projection<unknown>[] = [];
+export * from './queries';
+
+export const UPTIME_PROJECTIONS: Projection<unknown>[] = [uptime, latency, listings];
