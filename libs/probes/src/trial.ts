@@ -63,7 +63,8 @@ export class Trial {
   end(): void {
     const closers = this.closers ?? [];
     this.closers = undefined;
-    for (const close of closers) close();
+    // Newest first, and outside any socket's callback: Node crashes if a socket goes under a TLS socket in mid-read.
+    setImmediate(() => closers.reverse().forEach((close) => close()));
   }
 }
 
