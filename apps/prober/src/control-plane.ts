@@ -45,7 +45,7 @@ export class ControlPlane {
       'midwatch-timestamp': timestamp,
       'midwatch-signature': signature.digest('hex'),
     };
-    const reply = await post(new URL(`/api/v1/prober/${purpose}`, origin), body, headers, stop);
+    const reply = await post(new URL(`${origin}/api/v1/prober/${purpose}`), body, headers, stop);
     if (purpose === 'poll') this.clock.compare(reply.headers.date, sentAt);
     if (reply.status >= 300) throw failureOf(reply);
     return parsed<Body>(reply.text);
