@@ -83,9 +83,9 @@ function incidents(entries: PublicEntry[], now: number): string[] {
   if (recent.length === 0) return ['<li class="faint">None in the last 90 days.</li>'];
   return recent.slice(0, STATUS_PAGE_LIMITS.incidentsShown).map(({ title, started_at, ended_at }) => {
     const lasted = duration(Math.max(0, (ended_at ? Date.parse(ended_at) : now) - Date.parse(started_at)) / 1000);
-    return `<li class="row"><div><h3 dir="auto">${escaped(title)}</h3>
-<p class="faint"><time datetime="${started_at}">${moment(started_at)}</time> · ${lasted}${ended_at ? '' : ' so far'}</p></div>
-${ended_at ? label('healthy', 'Resolved') : label('failing', 'Ongoing')}</li>`;
+    return `<li><div class="row"><h3 dir="auto">${escaped(title)}</h3>
+${ended_at ? label('healthy', 'Resolved') : label('failing', 'Ongoing')}</div>
+<p class="faint"><time datetime="${started_at}">${moment(started_at)}</time> · ${lasted}${ended_at ? '' : ' so far'}</p></li>`;
   });
 }
 
@@ -100,7 +100,12 @@ const FOOTER = `<footer class="faint"><ul class="key"><li><i></i>Up</li><li><i c
 
 export function statusPage(entries: PublicEntry[], total: number, now: number): string {
   if (entries.length === 0) {
-    return frame('unknown', 'Nothing is published here', 'A monitor or runner appears once it has <code>public: true</code>.', '');
+    return frame(
+      'unknown',
+      'Nothing is published here',
+      'A monitor or runner appears once it has <code>public: true</code>.',
+      '',
+    );
   }
   const listed = (wanted: PublicEntry['kind']): string[] =>
     entries.flatMap((one, place) => (one.kind === wanted ? [entry(one, place < STATUS_PAGE_LIMITS.strips)] : []));

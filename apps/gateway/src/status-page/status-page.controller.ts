@@ -13,7 +13,11 @@ import { PAGE_POLICY } from './style';
 export class StatusPageController {
   constructor(private readonly board: Board) {}
 
-  @Route('GET /status', { role: null, summary: 'The status page of public monitors and runners', produces: 'text/html' })
+  @Route('GET /status', {
+    role: null,
+    summary: 'The status page of public monitors and runners',
+    produces: 'text/html',
+  })
   async page(@Res() reply: FastifyReply): Promise<void> {
     const view = await this.board.view();
     this.label(reply, 'text/html', PAGE_POLICY);

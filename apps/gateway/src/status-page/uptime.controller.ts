@@ -1,5 +1,13 @@
 import { Controller, Param, Query } from '@nestjs/common';
-import { Refusal, cut, type Latency, type LatencyQuery, type Uptime, type UptimeList, type UptimeQuery } from '#libs/contracts';
+import {
+  Refusal,
+  cut,
+  type Latency,
+  type LatencyQuery,
+  type Uptime,
+  type UptimeList,
+  type UptimeQuery,
+} from '#libs/contracts';
 import { ReadModels, findUptime, monitorLatency, monitorUptimes } from '#libs/read-models';
 import { Route } from '../http/route';
 
@@ -7,7 +15,12 @@ import { Route } from '../http/route';
 export class UptimeController {
   constructor(private readonly models: ReadModels) {}
 
-  @Route('GET /api/v1/uptime', { role: 'read', summary: 'The uptime of several monitors', query: 'UptimeQuery', reply: 'UptimeList' })
+  @Route('GET /api/v1/uptime', {
+    role: 'read',
+    summary: 'The uptime of several monitors',
+    query: 'UptimeQuery',
+    reply: 'UptimeList',
+  })
   async list(@Query() { monitors }: UptimeQuery): Promise<UptimeList> {
     return { items: await monitorUptimes(this.models, monitors.toLowerCase().split(','), Date.now()) };
   }
@@ -42,7 +55,8 @@ export class UptimeController {
 
   private async find(kind: 'monitor' | 'runner', name: string): Promise<Uptime> {
     const found = await findUptime(this.models, kind, name.toLowerCase(), Date.now());
-    if (!found) throw new Refusal('not_found', `There is no ${kind} "${cut(name, 63)}". \`midwatch ${kind}s\` lists them.`);
+    if (!found)
+      throw new Refusal('not_found', `There is no ${kind} "${cut(name, 63)}". \`midwatch ${kind}s\` lists them.`);
     return found;
   }
 }

@@ -15,7 +15,9 @@ export const PERIOD_WORDS: Record<UptimePeriod, string> = { '24h': '24 hours', '
 
 /** Safe in HTML and in XML, which has no way to write most control characters. */
 export function escaped(text: string): string {
-  return text.replace(/[\p{Cc}\uFFFE\uFFFF]/gu, ' ').replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+  return text
+    .replace(/[\p{Cc}\uFFFE\uFFFF]/gu, ' ')
+    .replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
 /** Rounded down, so that only a period with no downtime shows 100%. */

@@ -1,5 +1,12 @@
 import { In } from 'typeorm';
-import { INSTALLATION, type Latency, type MonitorState, type Uptime, type UptimePeriod, type UptimeSummary } from '#libs/contracts';
+import {
+  INSTALLATION,
+  type Latency,
+  type MonitorState,
+  type Uptime,
+  type UptimePeriod,
+  type UptimeSummary,
+} from '#libs/contracts';
 import { LIVE_SCHEMA } from '../projection';
 import type { ReadModels } from '../queries';
 import { chartOf, latency, latencyIds } from './latency';
@@ -29,7 +36,11 @@ const COLUMNS = `uptime.id, uptime.body,
 
 function uptimeFrom({ id, body, first_run_at, downtime }: Found, now: number): Uptime {
   const unwatched = body.saved_at
-    ? { savedAt: Date.parse(body.saved_at), firstRunAt: first_run_at?.getTime() ?? now, downtime: downtime ?? BLANK_LEDGER }
+    ? {
+        savedAt: Date.parse(body.saved_at),
+        firstRunAt: first_run_at?.getTime() ?? now,
+        downtime: downtime ?? BLANK_LEDGER,
+      }
     : undefined;
   return {
     name: id.slice(id.indexOf('/') + 1),
@@ -44,7 +55,12 @@ function stateOf({ body: { paused, ledger }, first_run_at }: Found, kind: Subjec
   return kind === 'runner' && ledger.state === 'healthy' && !first_run_at ? 'unknown' : ledger.state;
 }
 
-export async function findUptime(models: ReadModels, kind: SubjectKind, name: string, now: number): Promise<Uptime | undefined> {
+export async function findUptime(
+  models: ReadModels,
+  kind: SubjectKind,
+  name: string,
+  now: number,
+): Promise<Uptime | undefined> {
   const [found] = await models.read(uptime, (table) =>
     table.query<Found[]>(`select ${COLUMNS} from ${LIVE_SCHEMA}.uptime where id = $1`, [idOf(kind, name)]),
   );
@@ -58,13 +74,26 @@ export async function monitorUptimes(models: ReadModels, names: string[], now: n
   return rows.map(({ subject, body }) => ({ name: subject, ...sharesOf(body.ledger, now) }));
 }
 
-export async function monitorLatency(models: ReadModels, name: string, period: UptimePeriod, now: number): Promise<Latency> {
+export async function monitorLatency(
+  models: ReadModels,
+  name: string,
+  period: UptimePeriod,
+  now: number,
+): Promise<Latency> {
   const rows = await models.read(latency, (table) => table.findBy({ id: In(latencyIds(name, period, now)) }));
-  return chartOf(rows.map(({ body }) => body), period, now);
+  return chartOf(
+    rows.map(({ body }) => body),
+    period,
+    now,
+  );
 }
 
 /** Up to `limit` of them, those in trouble first, and how many there are in all. */
-export async function publicEntries(models: ReadModels, limit: number, now: number): Promise<{ entries: PublicEntry[]; total: number }> {
+export async function publicEntries(
+  models: ReadModels,
+  limit: number,
+  now: number,
+): Promise<{ entries: PublicEntry[]; total: number }> {
   const rows = await models.read(listings, (table) =>
     table.query<(Found & { listing: Listing; total: number })[]>(
       `select ${COLUMNS}, listing.body as listing, (count(*) over ())::integer as total
@@ -75,6 +104,10 @@ export async function publicEntries(models: ReadModels, limit: number, now: numb
       [limit],
     ),
   );
-  const entries = rows.map((row) => ({ ...row.listing, state: stateOf(row, row.listing.kind), uptime: uptimeFrom(row, now) }));
+  const entries = rows.map((row) => ({
+    ...row.listing,
+    state: stateOf(row, row.listing.kind),
+    uptime: uptimeFrom(row, now),
+  }));
   return { entries, total: rows[0]?.total ?? 0 };
 }

@@ -27,10 +27,17 @@ it('gives the same shares as summing the whole history, from a row of bounded si
       return { state, from: now, until: (now += length) };
     });
     const shares = sharesOf(ledger, now);
-    for (const [period, unit, count] of [['24h', HOUR, 24], ['30d', DAY, 30], ['90d', DAY, 90]]) {
+    for (const [period, unit, count] of [
+      ['24h', HOUR, 24],
+      ['30d', DAY, 30],
+      ['90d', DAY, 90],
+    ]) {
       const start = (Math.floor(now / unit) - count + 1) * unit;
       const ms = (wanted) =>
-        stretches.reduce((sum, { state, from, until }) => sum + (state === wanted ? Math.max(0, until - Math.max(from, start)) : 0), 0);
+        stretches.reduce(
+          (sum, { state, from, until }) => sum + (state === wanted ? Math.max(0, until - Math.max(from, start)) : 0),
+          0,
+        );
       const [up, down, degraded] = ['healthy', 'failing', 'degraded'].map(ms);
       expect(shares[period]).toEqual({
         ratio: up + down > 0 ? expect.closeTo(up / (up + down), 9) : null,
@@ -45,7 +52,7 @@ it('gives the same shares as summing the whole history, from a row of bounded si
   fc.assert(property, { seed: 5 });
 });
 
-it("counts a runner as up only after its first run, with no incident, no pause and Midwatch at work", () => {
+it('counts a runner as up only after its first run, with no incident, no pause and Midwatch at work', () => {
   const at = (hours, type, data = {}) => ({ type, subject: 'sync', time: iso(hours * HOUR), data });
   const incident = (kind) => ({ incident: { incident_id: kind, subject: 'sync', class: kind } });
   const rows = fold(uptime, [
@@ -70,13 +77,20 @@ it("counts a runner as up only after its first run, with no incident, no pause a
 
 it('sums latency by step, and lets an hour take the place of the one 90 days before', () => {
   const batch = (ms, ...durations) => ({
-    ...batchEvent('p', durations.map((duration_ms) => ({ monitor: 'api', probe: 'a', passed: duration_ms < 1000, duration_ms }))),
+    ...batchEvent(
+      'p',
+      durations.map((duration_ms) => ({ monitor: 'api', probe: 'a', passed: duration_ms < 1000, duration_ms })),
+    ),
     time: iso(ms),
   });
   const now = 90 * DAY + HOUR / 2;
   const rows = fold(latency, [batch(0, 999), batch(90 * DAY, 10, 5000), batch(90 * DAY + 1, 31), batch(now, 5000)]);
   const chart = (period, at) =>
-    chartOf(latencyIds('api', period, START + at).flatMap((id) => rows.get(id) ?? []), period, START + at).points;
+    chartOf(
+      latencyIds('api', period, START + at).flatMap((id) => rows.get(id) ?? []),
+      period,
+      START + at,
+    ).points;
 
   expect(rows.size).toBe(1);
   expect(chart('24h', now)).toEqual([
