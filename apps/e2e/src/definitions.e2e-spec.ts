@@ -137,6 +137,14 @@ describe('skills', () => {
     await gateway.client.setSecret('ANTHROPIC_API_KEY', 'a key that is never used');
     expect(await warnings()).not.toContain('ANTHROPIC_API_KEY');
   });
+
+  it("warn of a role's model that has no price, until the settings give one", async () => {
+    const roles = { analyst: { model: 'openai/home-made', base_url: 'http://127.0.0.1:9/v1' } };
+    const runner = { runner: 'unpriced', skill: 'plain@1', role: 'analyst' };
+    const warnings = async (settings) => (await apply('/jobs', [runner, { roles, ...settings }])).body.warnings.join();
+    expect(await warnings({})).toContain('openai/home-made, the model of unpriced, has no known price');
+    expect(await warnings({ prices: { 'openai/home-made': { input: 0, output: 0 } } })).not.toMatch(/price,|_KEY/);
+  });
 });
 
 it('warns of what names nothing, also once that is removed', async () => {
@@ -149,7 +157,7 @@ it('warns of what names nothing, also once that is removed', async () => {
       builtin: 'noop',
       depends_on: ['ledger-api', 'ghost'],
       chain: { on_complete: 'child', on_error: 'ledger-api' },
-      on: { event: 'runner.completed', filter: { runner: ['child', 'nobody'] } },
+      on: [{ event: 'runner.completed', filter: { runner: ['child', 'nobody'] } }, 'runner.complete', 'invoice.paid'],
       outputs: { target: 'slack', channel: '#void' },
     },
   ]);
@@ -157,6 +165,7 @@ it('warns of what names nothing, also once that is removed', async () => {
     expect.stringContaining('depends_on names "ghost"'),
     expect.stringContaining('chain.on_error names "ledger-api", which is not a runner'),
     expect.stringContaining('waits for the runner "nobody"'),
+    expect.stringMatching(/runner.complete, which never happens.*runner.completed/),
     expect.stringContaining('no slack channel has that name'),
   ]);
   const removal = await api('DELETE', '/runners/child?overwrite=true');

@@ -1,4 +1,4 @@
-import type { Overlap, RunnerDefinition } from '#libs/contracts';
+import type { MonitorDefinition, Overlap, RunnerDefinition } from '#libs/contracts';
 import { parseSchedule, shortestGapMs } from '#libs/runs';
 
 const OUTCOMES: Record<Overlap, string> = {
@@ -11,6 +11,16 @@ const OUTCOMES: Record<Overlap, string> = {
 /** What is valid in a checked runbook, but likely not meant. */
 export function runbookWarnings(definition: RunnerDefinition, nowMs: number): string[] {
   return [...timeLimitWarnings(definition, nowMs), ...budgetWarnings(definition), ...manualWarnings(definition)];
+}
+
+/** The same for a checked monitor. */
+export function windowWarnings({ monitor, window, timeout, retries }: MonitorDefinition): string[] {
+  const needed = Math.round((retries + 1) * timeout * 1000) / 1000;
+  if (window > needed) return [];
+  return [
+    `${monitor}: against a target that hangs, its attempts take ${needed}s and miss their window (${window}s), ` +
+      'so it would be unknown and not failing. Remove "window", or shorten "timeout".',
+  ];
 }
 
 function manualWarnings(definition: RunnerDefinition): string[] {

@@ -116,3 +116,27 @@ it('masks a short moved value for no other runner', () => {
   ]);
   expect(secretsOfAll(store).map(([name]) => name)).toEqual(['PIN', 'MIDWATCH_MOVED_B']);
 });
+
+it('moves the secrets of outputs, tools and built-ins, and nothing else of them', () => {
+  const definition = definitionOf('agent', {
+    outputs: [
+      { target: 'webhook', url: 'https://example.org/s1', secret: 's2' },
+      { target: 'fibery_task', url: 'https://acme.fibery.io', token: 's3', type: 'Space/Task' },
+    ],
+    tools: {
+      http: [{ host: 'example.org', headers: { Accept: 'text/html', Authorization: 'Bearer s4', 'X-Api-Key': 's5' } }],
+      sql: { database: 'postgres://app:s6@db/site', tables: ['tokens'] },
+      mcp: {
+        near: { command: ['serve', '--api-key=s7', '--token', 's8', '--port', '80'], env: { API_TOKEN: 's9', A: 'b' } },
+        far: { url: 'https://example.org/mcp?page=2&api_key=s10', headers: { Cookie: '${SESSION}' } },
+      },
+    },
+    with: { key: ['id'], json: { login: { password: 's11' } }, body: 'user=ada&client_secret=s12' },
+  });
+  const saved = JSON.stringify(mover.fromRunner(definition));
+  expect(moved().sort()).toEqual(
+    Array.from({ length: 12 }, (_, n) => (n ? `s${n + 1}` : 'https://example.org/s1')).sort(),
+  );
+  expect(JSON.parse(restore(saved))).toEqual(definition);
+  expect(JSON.stringify(mover.fromRunner(JSON.parse(saved)))).toBe(saved);
+});

@@ -74,7 +74,9 @@ export class SecretMover {
     if (typeof value === 'string') return this.fromRequestText(value, key, parent) as T;
     if (typeof value !== 'object' || value === null) return value;
     if (!Array.isArray(value)) {
-      return mapValues(value as Record<string, unknown>, (inner, name) => this.fromRequests(inner, name, key)) as T;
+      return mapValues(value as Record<string, unknown>, (inner, name) =>
+        this.fromRequests(inner, name, parent === 'json' ? parent : key),
+      ) as T;
     }
     return value.map((item: unknown, index) =>
       key === 'command' && typeof item === 'string'
@@ -88,7 +90,9 @@ export class SecretMover {
       const [, scheme = '', rest = text] = /^((?:bearer|basic|token) +)(.*)$/i.exec(text) ?? [];
       return scheme !== '' || isSecretHeader(key) ? scheme + this.move(rest) : text;
     }
-    if (['env', 'query', 'body', 'json'].includes(parent) && namesASecret(key, text)) return this.move(text);
+    if (['env', 'json'].includes(parent) && namesASecret(key, text)) return this.move(text);
+    // The fields of a form are written like a query.
+    if (key === 'body' && parent === '') return replaceUrlSecrets(`?${text}`, (secret) => this.move(secret)).slice(1);
     if (!/^https?:\/\//i.test(text)) return text;
     return WEBHOOK.test(text) ? this.move(text) : replaceUrlSecrets(text, (secret) => this.move(secret));
   }

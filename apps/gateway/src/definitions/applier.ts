@@ -9,7 +9,7 @@ import { SecretMover, SecretStore } from '#libs/secrets';
 import { Faulty } from '../http/problem.filter';
 import { decideApply, type ApplyAll } from './decide';
 import { linkWarnings } from './link-warnings';
-import { keyWarnings } from './model-warnings';
+import { modelWarnings } from './model-warnings';
 import { describeChanges, planOf, type Plan } from './plan';
 import { poolWarnings } from './pool-warnings';
 import { allSaved } from './saved';
@@ -85,7 +85,7 @@ export class Applier {
   }
 
   private async warnings(command: ApplyAll, plan: Plan, lookup: Lookup): Promise<string[]> {
-    const { runbookWarnings } = await import('#libs/manifest');
+    const { runbookWarnings, windowWarnings } = await import('#libs/manifest');
     const runners = command.runners.map(({ definition }) => definition);
     const applied = [...runners, ...command.monitors.map(({ definition }) => definition)];
     const removed = [...command.remove, ...command.removeMonitors];
@@ -93,10 +93,11 @@ export class Applier {
     const others = command.settings || removed.length > 0 ? await this.others(plan) : [];
     return [
       ...runners.flatMap((definition) => runbookWarnings(definition, Date.now())),
+      ...command.monitors.flatMap(({ definition }) => windowWarnings(definition)),
       ...plan.warnings,
       ...routingWarnings(command.settings ? [...applied, ...others] : applied, plan.settings),
       ...(await this.log.query((read) => linkWarnings(read, [...applied, ...others], plan.settings, removed))),
-      ...(await keyWarnings(runners, plan.settings, lookup)),
+      ...(await modelWarnings(runners, plan.settings, lookup)),
       ...(await poolWarnings(runners, this.broker)),
       ...(await unresolvedWarnings(runners, command.settings, lookup)),
     ];

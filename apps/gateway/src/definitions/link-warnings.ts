@@ -1,9 +1,12 @@
 // What a definition names elsewhere may be applied later, so its absence is a warning and not a fault.
-import { cut, NAME, type Read, type RunnerDefinition, type Settings } from '#libs/contracts';
+import { cut, NAME, OWN_EVENT_PREFIXES, type Read, type RunnerDefinition, type Settings } from '#libs/contracts';
 import { channelNamed } from '#libs/incidents';
 import { monitorFileStream } from '#libs/monitors';
 import { runbookStream } from '#libs/runs';
+import { SHAPES } from '../http/shapes';
 import { nameOf, type Definition } from './warnings';
+
+const OWN_EVENT_TYPES = SHAPES.definitions.EventType?.enum as string[];
 
 type Find = (name: string) => Definition | undefined;
 
@@ -49,7 +52,13 @@ function whyNotStarted(child: Definition | undefined): string | undefined {
 
 function ofTriggers({ on = [] }: RunnerDefinition, find: Find): string[] {
   return on.flatMap(({ event, filter = {} }) => {
-    if (!isOwnFamily(event)) return [];
+    const [prefix = ''] = event.toLowerCase().split('.');
+    // Another system's event may have any type, and mean anything by `runner`.
+    if (!OWN_EVENT_PREFIXES.includes(prefix)) return [];
+    if (!OWN_EVENT_TYPES.includes(event)) {
+      const kin = OWN_EVENT_TYPES.filter((type) => type.startsWith(`${prefix}.`));
+      return `its trigger waits for ${event}, which never happens.${kin.length > 0 ? ` Use one of ${kin.join(', ')}.` : ''}`;
+    }
     return (['runner', 'monitor'] as const).flatMap((kind) =>
       [filter[kind]].flat().flatMap((name) => {
         if (typeof name !== 'string' || (NAME.test(name) && kind in (find(name) ?? {}))) return [];
@@ -57,11 +66,6 @@ function ofTriggers({ on = [] }: RunnerDefinition, find: Find): string[] {
       }),
     );
   });
-}
-
-/** In another system's event, `runner` may mean anything. */
-function isOwnFamily(event: string): boolean {
-  return /^(runner|run|monitor|outage|budget|output|insight|work_item|content_\w+)\./.test(event);
 }
 
 function ofOutputs({ outputs = [] }: RunnerDefinition, settings: Settings): string[] {

@@ -1,43 +1,64 @@
-import { DEFAULT_MODEL, type Provider, type RunnerDefinition, type Settings } from '#libs/contracts';
+import {
+  DEFAULT_MODEL,
+  PROVIDER_VARIABLES,
+  type Provider,
+  type RunnerDefinition,
+  type Settings,
+} from '#libs/contracts';
 import { listed, type Lookup } from './warnings';
 
-const KEY_OF: Record<Provider, string> = { anthropic: 'ANTHROPIC_API_KEY', openai: 'OPENAI_API_KEY' };
-
-/** The models that it may call, as far as its runbook says. A command's are its own choice. */
-function modelsOf({ skill, role, model, fallback_model }: RunnerDefinition, { roles = {} }: Settings): string[] {
-  if (skill === undefined) return [];
-  const ofRole = role !== undefined && Object.hasOwn(roles, role) ? roles[role] : undefined;
-  return [model ?? ofRole?.model ?? DEFAULT_MODEL, ...(fallback_model === undefined ? [] : [fallback_model])];
-}
-
-/** The runners that need a provider's key, where it does not resolve. An executor elsewhere may still have it. */
-export async function keyWarnings(
+/** Models with no known price, and providers' keys that do not resolve here. An executor elsewhere may have those. */
+export async function modelWarnings(
   definitions: RunnerDefinition[],
   settings: Settings,
   lookup: Lookup,
 ): Promise<string[]> {
-  const warnings: string[] = [];
-  for (const [provider, key] of Object.entries(KEY_OF) as [Provider, string][]) {
-    if (lookup(key) !== undefined) continue;
-    const lacking: string[] = [];
-    for (const definition of definitions) {
-      const calls =
-        definition.meter?.includes(provider) ??
-        modelsOf(definition, settings).some((model) => model.startsWith(`${provider}/`));
-      if (calls && !(await hasOwnVariable(definition, key))) lacking.push(definition.runner);
+  const byModel = new Map<string, string[]>();
+  const byKey = new Map<string, string[]>();
+  const add = (groups: Map<string, string[]>, name: string, runner: string): unknown =>
+    groups.get(name)?.push(runner) ?? groups.set(name, [runner]);
+
+  for (const definition of definitions) {
+    const { models, direct } = callsOf(definition, settings);
+    for (const model of models) add(byModel, model, definition.runner);
+    for (const provider of direct) {
+      const { key, baseUrl } = PROVIDER_VARIABLES[provider];
+      // A compatible server may want no key.
+      if (!(await hasAny(definition, [key, baseUrl], lookup))) add(byKey, key, definition.runner);
     }
-    if (lacking.length === 0) continue;
-    warnings.push(`${key} does not resolve, for ${listed(lacking)}. Set it with \`midwatch secrets set ${key}\`.`);
   }
-  return warnings;
+  const warnings = [...byKey].map(
+    ([key, runners]) => `${key} does not resolve, for ${listed(runners)}. Set it with \`midwatch secrets set ${key}\`.`,
+  );
+  if (byModel.size === 0) return warnings;
+  const prices = await (await import('#libs/meter')).loadPrices(settings.prices);
+  const unpriced = [...byModel].filter(([model]) => !prices.tariffOf(model).known);
+  return warnings.concat(
+    unpriced.map(
+      ([model, runners]) =>
+        `${model}, the model of ${listed(runners)}, has no known price, so it is charged the dearest one. Add it to "prices" in the settings.`,
+    ),
+  );
 }
 
-async function hasOwnVariable({ env = {}, env_file }: RunnerDefinition, name: string): Promise<boolean> {
-  if (name in env || env_file === undefined) return name in env;
+/** A skill's models, and the providers whose own servers it calls. A command chooses its models itself. */
+function callsOf(definition: RunnerDefinition, { roles = {} }: Settings): { models: string[]; direct: Provider[] } {
+  const { skill, meter = [], role, model, fallback_model, base_url } = definition;
+  if (skill === undefined) return { models: [], direct: base_url === undefined ? meter : [] };
+  const ofRole = model === undefined && role !== undefined && Object.hasOwn(roles, role) ? roles[role] : undefined;
+  const first = model ?? ofRole?.model ?? DEFAULT_MODEL;
+  const models = [...new Set([first, fallback_model ?? first])];
+  const providers = [...new Set(models.map((name) => name.split('/')[0] as Provider))];
+  return { models, direct: providers.slice((base_url ?? ofRole?.base_url) === undefined ? 0 : 1) };
+}
+
+async function hasAny({ env = {}, env_file }: RunnerDefinition, names: string[], lookup: Lookup): Promise<boolean> {
+  if (names.some((name) => name in env || lookup(name) !== undefined)) return true;
+  if (env_file === undefined) return false;
   const { readEnvFile } = await import('#libs/commands');
   // A file that cannot be read here has a warning of its own.
   return readEnvFile(env_file).then(
-    (variables) => name in variables,
+    (variables) => names.some((name) => name in variables),
     () => true,
   );
 }

@@ -6,6 +6,11 @@ import { listed } from './warnings';
 
 export async function unwatchedWarnings(database: Database): Promise<string[]> {
   const [probers, heartbeat] = await Promise.all([proberContacts(database), heartbeatState(database)]);
+  if (heartbeat === 'unacknowledged') {
+    return [
+      "The outside heartbeat has not been acknowledged lately. Check MIDWATCH_HEARTBEAT_URL, and the digest service's log.",
+    ];
+  }
   if (heartbeat !== 'unset' || probers.some(({ prober_id, enrolled }) => enrolled && prober_id !== LOCAL_PROBER))
     return [];
   return [

@@ -54,6 +54,14 @@ export function routingWarnings(definitions: Definition[], settings: Settings): 
   return [...warnings, outboxOnly];
 }
 
+/** Mail about Midwatch itself has no other way to go. */
+export function ownMailWarnings(settings: Settings): string[] {
+  if (!endsInOutbox(settings, null, hasMailProvider())) return [];
+  return [
+    'Mail about Midwatch itself, such as a silent prober or a digest, reaches only the local outbox. Set owner_email and MAIL_PROVIDER.',
+  ];
+}
+
 /** The `${NAME}` references that do not resolve here. An executor elsewhere may still have them. */
 export async function unresolvedWarnings(
   definitions: RunnerDefinition[],

@@ -9,7 +9,7 @@ import { readSettings, runbookStream } from '#libs/runs';
 import { SecretStore } from '#libs/secrets';
 import { mailFindings } from '../channels/mail-findings';
 import { linkWarnings } from '../definitions/link-warnings';
-import { keyWarnings } from '../definitions/model-warnings';
+import { modelWarnings } from '../definitions/model-warnings';
 import { allSaved } from '../definitions/saved';
 import { listed, routingWarnings, unresolvedWarnings, warningsAsFindings } from '../definitions/warnings';
 import { proberFindings } from './prober-findings';
@@ -116,7 +116,7 @@ export class Doctor {
     const findings = warningsAsFindings({
       pages: routingWarnings(all, settings),
       secrets: await unresolvedWarnings(definitions, settings, lookup),
-      models: await keyWarnings(definitions, settings, lookup),
+      models: await modelWarnings(definitions, settings, lookup),
       names: await this.log.query((read) => linkWarnings(read, all, settings)),
     });
     const trusted = definitions.filter((definition) => runsPrograms(definition) && definition.user === undefined);

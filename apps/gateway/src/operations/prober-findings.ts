@@ -1,4 +1,4 @@
-import { heartbeatState, proberContacts, proberStaleMs } from '#libs/checks';
+import { proberContacts, proberStaleMs } from '#libs/checks';
 import { LOCAL_PROBER, type Finding } from '#libs/contracts';
 import type { Database } from '#libs/event-log';
 import { monitorWarnings, type MonitorFile } from '#libs/monitors';
@@ -14,14 +14,10 @@ export async function proberFindings(database: Database, monitors: MonitorFile[]
     for (const { prober } of probes)
       assigned.set(prober, (assigned.get(prober) ?? new Set<string>()).add(definition.monitor));
   }
-  const isUnheard = (await heartbeatState(database)) === 'unacknowledged';
   return [
     ...[...assigned].map(([id, names]) => contactFinding(id, contacts.get(id), [...names])),
     ...warningsAsFindings({
       watchers: await unwatchedWarnings(database),
-      heartbeat: isUnheard
-        ? ['The outside heartbeat has not been acknowledged lately. Check MIDWATCH_HEARTBEAT_URL.']
-        : [],
       monitors: [...monitorWarnings(monitors), ...evidenceWarnings(monitors.map(({ definition }) => definition))],
     }),
   ];

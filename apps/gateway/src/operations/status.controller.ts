@@ -11,7 +11,7 @@ import { RunnerViews } from '../definitions/runner-views';
 import { linkWarnings } from '../definitions/link-warnings';
 import { evidenceWarnings, unwatchedWarnings } from '../definitions/monitor-warnings';
 import { poolWarnings } from '../definitions/pool-warnings';
-import { routingWarnings, unresolvedWarnings } from '../definitions/warnings';
+import { ownMailWarnings, routingWarnings, unresolvedWarnings } from '../definitions/warnings';
 import { CallerRole, Route } from '../http/route';
 import { Doctor } from './doctor';
 
@@ -46,8 +46,10 @@ export class StatusController {
     const definitions = runners.map(({ definition }) => definition);
     const watched = monitors.map(({ definition }) => definition);
     const all = [...definitions, ...watched];
+    const routing = routingWarnings(all, settings);
     const warnings = [
-      ...routingWarnings(all, settings),
+      ...routing,
+      ...(routing.length === 0 ? ownMailWarnings(settings) : []),
       ...(await this.log.query((read) => linkWarnings(read, all, settings))),
       ...(await unresolvedWarnings([], settings, await this.secrets.lookup())),
       ...(await poolWarnings(definitions, this.broker)),

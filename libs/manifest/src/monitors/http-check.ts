@@ -6,7 +6,7 @@ import { count, duration, line, oneOf, text, verbatim } from '../keys/scalars';
 import { Key, nested, optional, orBare } from '../keys/section';
 import { headers, method, pattern } from '../keys/web';
 import { dottedPath } from '../triggers';
-import { refuseSecretHeaders, withoutReferences, withoutUrlSecrets } from './no-secrets';
+import { refuseSecretHeaders, withoutFormSecrets, withoutUrlSecrets } from './no-secrets';
 
 export const CertDays = (): PropertyDecorator =>
   Key(count(0, 3650), 'The fewest days that must be left on the certificate.');
@@ -65,7 +65,7 @@ class HttpKeys implements HttpCheck {
   @Key(atMostEntries(50, headers()), 'Headers to send. A secret goes under `credential`.')
   headers?: Record<string, string>;
 
-  @Key(withoutReferences(verbatim(16_384)), 'The body to send.')
+  @Key(withoutFormSecrets(verbatim(16_384)), 'The body to send.')
   body?: string;
 
   @Key(oneOf(['follow', 'same_origin', 'none']), 'Which redirects are followed. Default: follow.')

@@ -3,6 +3,7 @@ import {
   type DnsCheck,
   type HttpCheck,
   LOCAL_PROBER,
+  MONITOR_LIMITS,
   type MonitorDefinition,
   NAME,
   type ProbeDefinition,
@@ -22,8 +23,6 @@ import { dnsCheck, tcpCheck, tlsCheck } from './socket-checks';
 export const CHECK_KEYS = ['http', 'tcp', 'dns', 'tls'] as const;
 
 const MOST_PROBES = 16;
-/** Each slot whose window is open is part of the monitor's snapshot. */
-const MOST_OPEN_SLOTS = 600;
 const LONGEST_TIMEOUT = 300;
 
 const proberId = withRules(
@@ -169,10 +168,13 @@ function checkBetween(definition: MonitorDefinition, place: Place): void {
   } else if (quorum !== undefined && quorum > Object.keys(probes).length) {
     place.at('quorum').refuse('It is more than there are probes, so it could never fail.', 'Lower it, or add probes.');
   }
-  if (window > interval * MOST_OPEN_SLOTS) {
+  if (window > interval * MONITOR_LIMITS.openSlots) {
     place
       .at('window')
-      .refuse(`It is longer than ${MOST_OPEN_SLOTS} intervals.`, 'Shorten "window" or "timeout", or raise "interval".');
+      .refuse(
+        `It is longer than ${MONITOR_LIMITS.openSlots} intervals.`,
+        'Shorten "window" or "timeout", or raise "interval".',
+      );
   }
   if (depends_on.includes(monitor)) {
     place.at('depends_on').refuse('A monitor cannot depend on itself.', 'Remove its own name.');

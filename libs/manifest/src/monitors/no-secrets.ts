@@ -1,7 +1,6 @@
 // A monitor travels to its probers and stays in the log, so it holds neither a secret nor a reference to one.
 import { isSecretHeader, referencesIn, replaceUrlSecrets } from '#libs/secrets';
-import type { Kind } from '../keys/kind';
-import { withRules } from '../keys/kind';
+import { type Kind, withRules } from '../keys/kind';
 import { Satisfies } from '../keys/scalars';
 import type { Place } from '../place';
 
@@ -20,6 +19,15 @@ export function withoutUrlSecrets(url: Kind): Kind {
   return withRules(
     withoutReferences(url),
     Satisfies(hasNone, `The URL holds a login or a key, and ${ON_THE_PROBER}`, USE_A_CREDENTIAL),
+  );
+}
+
+/** The fields of a form are written like a query. */
+export function withoutFormSecrets(body: Kind): Kind {
+  const hasNone = (value: string): boolean => replaceUrlSecrets(`?${value}`, () => '') === `?${value}`;
+  return withRules(
+    withoutReferences(body),
+    Satisfies(hasNone, `The body holds a password or a key, and ${ON_THE_PROBER}`, USE_A_CREDENTIAL),
   );
 }
 

@@ -36,7 +36,8 @@ export function checkSkill(folder: string, given: SkillFile[]): SkillFolder | Fa
     const message = `It is larger than ${SKILL_FOLDER_LIMITS.instructionBytes / 1024} KiB.`;
     return refused(main.path, message, 'Move the details into files under references/.');
   }
-  if (!isUtf8(written) || written.includes(0)) return refused(main.path, 'It is not UTF-8 text.', 'Save it as UTF-8.');
+  if (!isUtf8(written) || written.includes(0))
+    return refused(main.path, 'It is not UTF-8 text, or holds a NUL.', 'Save it as UTF-8.');
   const text = new TextDecoder().decode(written).replace(/\r\n?/g, '\n');
   const parsed = parseSkillMd(text, join(folder, main.path), basename(folder));
   if (Array.isArray(parsed)) return parsed;

@@ -1,5 +1,5 @@
 import { readdir, readFile, realpath, stat } from 'node:fs/promises';
-import { join, posix, sep } from 'node:path';
+import { join, posix, relative, sep } from 'node:path';
 import type { Fault, SkillFile } from '#libs/contracts';
 import { SKILL_FOLDER_LIMITS } from '#libs/skills';
 import { fileFault, unreadable } from '../files/find-files';
@@ -33,6 +33,13 @@ export async function readSkillFolder(
         refuse('The link leads to a folder that holds it.', 'Remove it.');
       } else if (root !== undefined && !real.startsWith(root + sep)) {
         refuse("The link leads out of the skill's folder.", 'Copy what it leads to into the folder, or remove it.');
+      } else if (
+        root !== undefined &&
+        relative(root, real)
+          .split(sep)
+          .some((name) => LEFT_OUT.test(name))
+      ) {
+        refuse('The link leads to a file that is left out of a skill, such as a hidden one.', 'Remove it.');
       } else if (stats.isDirectory()) {
         for (const name of (await readdir(real)).filter((name) => !LEFT_OUT.test(name)).sort()) {
           entries += 1;

@@ -14,7 +14,8 @@ export interface SkillMd {
 const SKILL_NAME = /^(?=.{1,64}$)[a-z0-9]+(-[a-z0-9]+)*$/;
 const DESCRIPTION_CHARS = 1024;
 const COMPATIBILITY_CHARS = 500;
-const TEXT_ENTRY = /^([\w-]+):[ \t]+([^\s|>].*(?:\n[ \t]+\S.*)*)/gm;
+const TEXT_ENTRY = /^([\w-]+):[ \t]+([^\s|>].*(?:\n(?:[ \t]*\n)*[ \t]+\S.*)*)/gm;
+const DESCRIPTION = /^description:([ \t]*\n?[ \t]+)([^\s|>'"].*(?:\n(?:[ \t]*\n)*[ \t]+\S.*)*)/m;
 const ADD_FRONT_MATTER = 'Start the file with a line of ---, then "name:" and "description:", then another ---.';
 
 const isFence = (line: string): boolean => line.trimEnd() === '---';
@@ -33,7 +34,11 @@ export function parseSkillMd(text: string, file: string, folderName: string): Sk
     return refused(start + 1, message, 'Move the rest below it.');
   }
 
-  const { sources, faults } = parseYaml(`${frontMatter.replace(TEXT_ENTRY, quotedIfNeeded)}\n`, file);
+  // People write prose after a key, colons and all. In a description, a # starts no comment either.
+  const yaml = frontMatter
+    .replace(DESCRIPTION, (_, gap: string, prose: string) => `description:${gap}${quoted(prose)}`)
+    .replace(TEXT_ENTRY, (entry, key: string, value: string) => (isYaml(entry) ? entry : `${key}: ${quoted(value)}`));
+  const { sources, faults } = parseYaml(`${yaml}\n`, file);
   if (faults.length > 0) return faults;
   const [source] = sources;
   if (!isMap(source?.body)) return refused(start + 1, 'The front matter is not a map of keys.', ADD_FRONT_MATTER);
@@ -60,10 +65,13 @@ export function parseSkillMd(text: string, file: string, folderName: string): Sk
   return faults.length > 0 ? faults : { name, description, instructions: instructions.trim() };
 }
 
-/** People write prose after a key, colons and all. Its lines keep their numbers. */
-function quotedIfNeeded(entry: string, key: string, value: string): string {
-  if (parseDocument(entry, { logLevel: 'silent', prettyErrors: false }).errors.length === 0) return entry;
-  return `${key}: '${value.trim().replaceAll("'", "''")}'`;
+function isYaml(entry: string): boolean {
+  return parseDocument(entry, { logLevel: 'silent', prettyErrors: false }).errors.length === 0;
+}
+
+/** Its lines keep their numbers. */
+function quoted(prose: string): string {
+  return `'${prose.trim().replaceAll("'", "''")}'`;
 }
 
 function textOf(value: unknown): string {
