@@ -1,5 +1,14 @@
 import type { Surroundings } from '#libs/checks';
-import { cut, LIMITS, messageOf, NO_PROGRESS, storable, type AttemptResult, type Progress } from '#libs/contracts';
+import {
+  cut,
+  LIMITS,
+  mapStrings,
+  messageOf,
+  NO_PROGRESS,
+  storable,
+  type AttemptResult,
+  type Progress,
+} from '#libs/contracts';
 import type { OutputWriter } from '#libs/run-output';
 import type { Claim, Ending } from './claim';
 import type { HeldLease, Stoppable } from './lease-keeper';
@@ -38,8 +47,13 @@ export class InnerAttempt implements Stoppable, Workbench {
     }, CLOCK_MS);
     const ending = await work.run(claim, this).catch((error: unknown) => this.failed(error));
     clearInterval(clock);
+    const { outputs, deadItems } = ending;
+    const handedOver = mapStrings({ outputs, deadItems }, (text) => this.surroundings.mask(text));
     const result = { ...ending.result, ...(ending.result.status !== 'succeeded' && this.stop) };
-    return { ...ending, result: { ...result, error: this.clean(result.error), summary: this.clean(result.summary) } };
+    return {
+      ...handedOver,
+      result: { ...result, error: this.clean(result.error), summary: this.clean(result.summary) },
+    };
   }
 
   print(line: string): void {

@@ -26,6 +26,8 @@ import type {
   Output,
   Prober,
   ProberRequest,
+  Published,
+  PublishRequest,
   ReplayMessage,
   ReplayRequest,
   Run,
@@ -153,6 +155,11 @@ export class Client extends Calls {
     return this.ask('POST', `/outputs/${part(outputId)}/approve`);
   }
 
+  /** Sends an outside write again that failed or is uncertain. */
+  retryOutput(outputId: string): Promise<Output> {
+    return this.ask('POST', `/outputs/${part(outputId)}/retry`);
+  }
+
   reject(outputId: string): Promise<Output> {
     return this.ask('POST', `/outputs/${part(outputId)}/reject`);
   }
@@ -268,6 +275,11 @@ export class Client extends Calls {
   async *follow(query: FeedQuery = {}, signal?: AbortSignal): AsyncIterable<CloudEvent> {
     const { follow } = await import('./feed');
     yield* follow(this.access, query, signal);
+  }
+
+  /** An event of another system. With an `id`, a repeat publishes nothing. */
+  publish(event: PublishRequest): Promise<Published> {
+    return this.ask('POST', '/events', { body: event });
   }
 
   outbox(limit?: number): Promise<OutboxItem[]> {

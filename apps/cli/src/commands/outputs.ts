@@ -32,6 +32,7 @@ export async function show(id: string, options: Options): Promise<void> {
   if (options.json) return printJson(output);
   print(oneLine(output.title), 'bold');
   print(`${output.target}, ${output.status}${output.run_id ? `, from ${output.run_id} of ${output.runner}` : ''}\n`);
+  if (output.reason) print(`${oneLine(output.reason)}\n`, 'yellow');
   print(output.body);
 }
 
@@ -43,6 +44,11 @@ export async function approve(id: string, options: Options): Promise<void> {
 export async function reject(id: string, options: Options): Promise<void> {
   const client = await clientFor(options);
   printOutput(await client.reject(id), options);
+}
+
+export async function retry(id: string, options: Options): Promise<void> {
+  const client = await clientFor(options);
+  printOutput(await client.retryOutput(id), options);
 }
 
 function printOutput(output: Output, options: Options): void {

@@ -14,8 +14,13 @@ export function defineWork(program: Command): void {
     .option('--target <target>', 'only those for this target, such as work_item', folded)
     .option('--runner <runner>', "only this runner's", name)
     .action(outputs('list'));
-  const actions = { show: 'print one in full', approve: 'apply a held one', reject: 'drop a held one' } as const;
-  for (const action of ['show', 'approve', 'reject'] as const) {
+  const actions = {
+    show: 'print one in full',
+    approve: 'apply a held one',
+    reject: 'drop a held one',
+    retry: 'send again one whose outside write failed or is uncertain',
+  } as const;
+  for (const action of ['show', 'approve', 'reject', 'retry'] as const) {
     define(group, action, actions[action], `outputs ${action} ID`)
       .argument('<id>', "the output's id, from `midwatch outputs`", id)
       .action(outputs(action));
