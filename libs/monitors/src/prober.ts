@@ -33,6 +33,11 @@ export const proberStream: StreamKind<ProberStanding | null> = {
 /** The name under which a prober's last signed contact is kept. */
 export const proberContact = (id: string): string => `prober/${id}`;
 
+/** Two spellings of one label must not pass for two networks that agree. */
+export function networkOf({ network_label }: Pick<Prober, 'network_label'>): string {
+  return network_label.trim().replace(/ +/g, ' ').toLowerCase();
+}
+
 export function proberOf(read: Read, id: string): Omit<ProberStanding, 'created_at'> | null {
   const prober = PROBER_ID.test(id) ? read(proberStream, id) : null;
   return prober ?? (id === LOCAL_PROBER ? { network_label: LOCAL_NETWORK, status: 'created' } : null);
@@ -52,9 +57,7 @@ export function requireProber(read: Read, id: string): Omit<ProberStanding, 'cre
 }
 
 export function createProber(_: Read, data: { prober_id: string; network_label: string; by: string }): NewEvent[] {
-  // Two spellings of one label would pass for two networks that agree.
-  const network_label = data.network_label.trim().replace(/ +/g, ' ').toLowerCase();
-  return [{ type: 'prober.created', subject: INSTALLATION, data: { ...data, network_label } }];
+  return [{ type: 'prober.created', subject: INSTALLATION, data }];
 }
 
 export function enrolProber(read: Read, { prober_id }: { prober_id: string }): NewEvent[] {

@@ -11,7 +11,7 @@ import {
 import { resolution, sighting, stateChange } from './conclude';
 import { monitorFileStream, requireMonitor } from './file';
 import { monitorStream } from './monitor';
-import { proberOf } from './prober';
+import { networkOf, proberOf } from './prober';
 import { iso, millis } from './rules';
 import { NO_EVIDENCE_YET } from './wording';
 
@@ -97,7 +97,7 @@ function assigned(read: Read, { monitor, probes }: MonitorDefinition): FrozenPro
           `${found ? 'is revoked' : 'does not exist'}. \`midwatch probers\` lists their ids.`,
       );
     }
-    return { probe, prober, network: found.network_label, canary_url: canary_url || null, canary_filled: false };
+    return { probe, prober, network: networkOf(found), canary_url: canary_url || null, canary_filled: false };
   });
 }
 

@@ -4,7 +4,7 @@ import type { NewProber, PageQuery, Prober, ProberPage, ProberRequest } from '#l
 import { Database, EventLog, allStreams } from '#libs/event-log';
 import { Installation } from '#libs/host';
 import {
-  createProber,
+  createProber, networkOf,
   proberContact,
   proberKey,
   proberStream,
@@ -33,7 +33,7 @@ export class ProbersController {
   })
   async list(@Query() { cursor = '', limit }: Paged<PageQuery>): Promise<ProberPage> {
     const probers = await this.all();
-    const vantages = new Set(probers.filter(({ in_contact }) => in_contact).map(({ network_label }) => network_label));
+    const vantages = new Set(probers.filter(({ in_contact }) => in_contact).map(networkOf));
     const after = probers.filter(({ prober_id }) => prober_id > cursor);
     return { ...pageOf(after, limit, ({ prober_id }) => prober_id), vantages: [...vantages].sort() };
   }
