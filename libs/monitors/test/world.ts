@@ -1,4 +1,4 @@
-import type { AttemptVerdict, EventType, LoggedEvent, MonitorDefinition, ProbeAttempt } from '#libs/contracts';
+import type { AttemptVerdict, Decide, EventType, LoggedEvent, MonitorDefinition, ProbeAttempt } from '#libs/contracts';
 import { downtimeStream } from '#libs/pings';
 import { Scenario } from '#libs/testing';
 import {
@@ -40,6 +40,8 @@ export function monitorOf(keys: Partial<MonitorDefinition> = {}): MonitorDefinit
 
 /** One monitor in a log in memory. Each of its probes has a prober with the probe's name. */
 export class World extends Scenario {
+  private saved: MonitorFile | undefined;
+
   constructor() {
     super([...MONITOR_STREAMS, downtimeStream], Date.parse('2027-03-01T12:00:00Z'));
   }
@@ -55,8 +57,14 @@ export class World extends Scenario {
     return world;
   }
 
+  override when<Command>(decide: Decide<Command>, command: Command): LoggedEvent[] {
+    const events = super.when(decide, command);
+    this.saved = undefined;
+    return events;
+  }
+
   get file(): MonitorFile {
-    return this.read(monitorFileStream, NAME) as MonitorFile;
+    return (this.saved ??= this.read(monitorFileStream, NAME) as MonitorFile);
   }
 
   get standing(): MonitorStanding {
