@@ -132,8 +132,8 @@ it('is degraded, and pages nobody, while one network is cut off from the target 
   await becomes('ledger', 'degraded');
   const [slot] = await hasSlots('ledger', 'degraded', 3);
   expect(slot.probes).toMatchObject([
-    { network: 'home', outcome: 'failed', canary_passed: false },
     { network: 'cloud', outcome: 'passed' },
+    { network: 'home', outcome: 'failed', canary_passed: false },
   ]);
   expect(await up.client.log({ type: 'outage.opened' })).toHaveLength(1);
   expect(notices('ledger')).toHaveLength(2);

@@ -69,12 +69,11 @@ describe('a revision', () => {
     expect(() => resume(world, '')).toThrow(/external_check_url/);
   });
 
-  it('is refused for a prober that is unknown or revoked, and for too long a window', () => {
+  it('is refused for a prober that is unknown or revoked', () => {
     const world = World.with(TWO);
     expect(() => world.save(monitorOf({ probes: { x: { prober: 'no such' } } }))).toThrow(/no such, which does not/);
     world.when(revokeProber, { prober_id: 'cloud', by });
     expect(() => world.save({ ...world.file.definition, confirm: 3 })).toThrow(/cloud, which is revoked/);
-    expect(() => world.save(monitorOf({ interval: 1, window: 2001 }))).toThrow(/at most 2000 intervals/);
   });
 
   it('spreads phases over the interval', () => {

@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import {
-  MONITOR_LIMITS,
   Refusal,
   type FrozenProbe,
   type MonitorDefinition,
@@ -64,11 +63,7 @@ function forgetState(read: Read, name: string, reason: string, since: number): N
 
 function revision(read: Read, monitor: SavedMonitor, saving: Saving, enabled: boolean, now: number): NewEvent {
   const { definition, file } = monitor;
-  const { monitor: name, window, interval } = definition;
-  if (window / interval > MONITOR_LIMITS.openSlots) {
-    const advice = `may span at most ${MONITOR_LIMITS.openSlots} intervals. Shorten \`window\`, or lengthen \`interval\``;
-    throw new Refusal('invalid', `The window of the monitor ${name} ${advice}.`);
-  }
+  const { monitor: name, interval } = definition;
   const data = {
     monitor: name,
     revision: (read(monitorFileStream, name)?.revision ?? 0) + 1,

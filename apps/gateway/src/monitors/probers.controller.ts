@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { Body, Controller, Param, Query } from '@nestjs/common';
+import { proberStaleMs } from '#libs/checks';
 import type { NewProber, PageQuery, Prober, ProberPage, ProberRequest } from '#libs/contracts';
 import { Database, EventLog, allStreams } from '#libs/event-log';
 import { Installation } from '#libs/host';
@@ -11,13 +12,12 @@ import {
   revokeProber,
   type ProberStanding,
 } from '#libs/monitors';
-import { wholeNumberVariable } from '#libs/platform';
 import { pageOf } from '#libs/read-models';
 import { By, Route, type Paged } from '../http/route';
 
 @Controller()
 export class ProbersController {
-  private readonly staleMs = wholeNumberVariable('MIDWATCH_PROBER_STALE_MS', 120_000, 1, Number.MAX_SAFE_INTEGER);
+  private readonly staleMs = proberStaleMs();
 
   constructor(
     private readonly installation: Installation,
