@@ -10,6 +10,8 @@ export const LOCAL_PROBER = 'local';
 export const LOCAL_NETWORK = 'owner-network';
 
 export const MONITOR_LIMITS = {
+  /** A monitor's window over its interval. */
+  openSlots: 2000,
   /** Replaced revisions of one monitor whose attempts are still stored. */
   olderRevisions: 8,
   attemptsPerEvent: 500,
