@@ -1,3 +1,7 @@
 import type { StreamKind } from '#libs/contracts';
+import { cursorStream, itemStream } from './streams';
 
-export const COLLECTION_STREAMS: StreamKind<unknown>[] = [];
+export * from './commit-page';
+export * from './streams';
+
+export const COLLECTION_STREAMS: StreamKind<unknown>[] = [cursorStream, itemStream];

@@ -1,3 +1,6 @@
 import type { Projection } from '../projection';
+import { collectionItems, collections } from './projections';
 
-export const COLLECTION_PROJECTIONS: Projection<unknown>[] = [];
+export * from './queries';
+
+export const COLLECTION_PROJECTIONS: Projection<unknown>[] = [collections, collectionItems];
