@@ -72,6 +72,7 @@ export interface DedupeSettings {
   fields: string[];
   id?: string;
   threshold: number;
+  same_numbers: boolean;
 }
 
 export interface RollupSettings {

@@ -1,12 +1,7 @@
-import { Injectable, type Type } from '@nestjs/common';
-import type { Claim, Ending } from '../claim';
-import type { Work } from '../work';
+import type { Type } from '@nestjs/common';
+import { BuiltinWork } from './builtin-work';
+import { Stores } from './stores';
 
-@Injectable()
-export class BuiltinWork implements Work {
-  run({ definition }: Claim): Promise<Ending> {
-    return Promise.reject(new Error(`${definition.runner} cannot be run yet.`));
-  }
-}
+export { BuiltinWork };
 
-export const BUILTIN_PROVIDERS: Type[] = [BuiltinWork];
+export const BUILTIN_PROVIDERS: Type[] = [BuiltinWork, Stores];

@@ -1,5 +1,6 @@
 import type { DedupeSettings, Source } from '#libs/contracts';
 import type { Kind } from '../keys/kind';
+import { flag } from '../keys/scalars';
 import { Key, nested } from '../keys/section';
 import { field, fields, FROM, number, source } from './keys';
 
@@ -15,6 +16,9 @@ class DedupeKeys implements DedupeSettings {
 
   @Key(number(0.5, 1), 'The share of their three-letter pieces that duplicates have in common.')
   threshold = 0.7;
+
+  @Key(flag(), 'Duplicates must hold the same numbers, so that invoice 17 is not taken for invoice 18.')
+  same_numbers = true;
 }
 
 export const dedupe: Kind = nested(DedupeKeys);
