@@ -47,11 +47,9 @@ export class InnerAttempt implements Stoppable, Workbench {
     }, CLOCK_MS);
     const ending = await work.run(claim, this).catch((error: unknown) => this.failed(error));
     clearInterval(clock);
-    const { outputs, deadItems } = ending;
-    const handedOver = mapStrings({ outputs, deadItems }, (text) => this.surroundings.mask(text));
     const result = { ...ending.result, ...(ending.result.status !== 'succeeded' && this.stop) };
     return {
-      ...handedOver,
+      ...this.masked(ending),
       result: { ...result, error: this.clean(result.error), summary: this.clean(result.summary) },
     };
   }
@@ -92,6 +90,19 @@ export class InnerAttempt implements Stoppable, Workbench {
   private failed(error: unknown): Ending {
     const failure = { status: 'failed', exit_code: null, failure_class: 'unknown', error: messageOf(error) } as const;
     return { result: { ...this.totals, ...failure } };
+  }
+
+  private masked({ outputs, deadItems }: Ending): Omit<Ending, 'result'> {
+    const mask = (text: string): string => this.surroundings.mask(text);
+    return {
+      outputs: outputs?.map(({ target, title, body, key }) => ({
+        target,
+        title: mask(title),
+        body: mask(body),
+        key: key && mask(key),
+      })),
+      deadItems: deadItems?.map(({ item, reason }) => ({ item: mapStrings(item, mask), reason: this.clean(reason) })),
+    };
   }
 
   private clean<Text extends string | null>(text: Text): Text {
