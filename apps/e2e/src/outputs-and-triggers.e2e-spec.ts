@@ -12,7 +12,7 @@ async function started(server) {
 }
 
 beforeAll(async () => {
-  [cluster, chat] = await Promise.all([startCluster({ MIDWATCH_OUTPUT_TIMEOUT_MS: '3000' }), started(startReceiver())]);
+  [cluster, chat] = await Promise.all([startCluster(), started(startReceiver())]);
   ({ client, api } = await cluster.serve(['gateway', 'relay', 'scheduler', 'projector', 'executor', 'alerter']));
   await client.save({
     public_url: 'https://midwatch.example.org',
@@ -64,7 +64,8 @@ describe('outputs', () => {
     await eventually(() => expect(noticesOf(run_id)).toEqual([expect.stringContaining('example.org/review')]));
 
     const { token } = await call('POST', '/tokens', { role: 'operate', name: 'reviewer' });
-    const approve = () => api('POST', `/api/v1/outputs/${one}/approve`, undefined, { authorization: `Bearer ${token}` });
+    const approve = () =>
+      api('POST', `/api/v1/outputs/${one}/approve`, undefined, { authorization: `Bearer ${token}` });
     for (const { body } of await Promise.all([approve(), approve()]))
       expect(body).toMatchObject({ status: 'applied', decided_by: 'reviewer', item_status: 'open', body: 'About one' });
     expect(await createdBy('audit')).toMatchObject([{ data: { output_id: one, title: 'one', body: 'About one' } }]);
@@ -78,7 +79,10 @@ describe('outputs', () => {
     });
     const page = await call('GET', `/outputs?run_id=${run_id}&status=rejected&limit=1`);
     const rest = await call('GET', `/outputs?run_id=${run_id}&status=rejected&limit=1&cursor=${page.next_cursor}`);
-    expect([page, rest]).toMatchObject([{ items: [{ title: 'three' }] }, { items: [{ title: 'two' }], next_cursor: null }]);
+    expect([page, rest]).toMatchObject([
+      { items: [{ title: 'three' }] },
+      { items: [{ title: 'two' }], next_cursor: null },
+    ]);
   });
 
   it.concurrent('for an undeclared target fail the run, which names it', async () => {
@@ -132,11 +136,17 @@ describe('outputs', () => {
   it.concurrent('are applied once when the executor is killed while it applies them', async () => {
     const [hook, fibery] = await Promise.all([started(startReceiver('hang')), started(startFibery())]);
     fibery.unanswered = 1;
-    const executor = () => cluster.serve(['executor'], { args: ['--pool', 'doomed'] });
-    const first = await executor();
+    const executor = (env?) => cluster.serve(['executor'], { args: ['--pool', 'doomed'], env });
+    const first = await executor({ MIDWATCH_OUTPUT_TIMEOUT_MS: '1500' });
     const outputs = [{ target: 'webhook', url: hook.url, secret: hook.secret }, fibery.target];
     const lines = [stage('webhook', 'a'), stage('fibery_task', 'b')];
-    await client.save({ runner: 'killed', pool: 'doomed', autonomy: 'automatic', outputs, entrypoint: report(...lines) });
+    await client.save({
+      runner: 'killed',
+      pool: 'doomed',
+      autonomy: 'automatic',
+      outputs,
+      entrypoint: report(...lines),
+    });
     await client.start('killed');
     await eventually(() => expect([hook.deliveries, fibery.tasks]).toMatchObject([[{}], [{}]]));
     await first.kill();
@@ -146,7 +156,7 @@ describe('outputs', () => {
     await become('killed', 'uncertain', 'applied');
     expect(hook.deliveries).toHaveLength(1);
     expect(fibery.tasks).toMatchObject([{ name: 'b', description: 'About b' }]);
-    await eventually(async () => expect(JSON.stringify(await client.outbox())).toContain('uncertain'));
+    await eventually(async () => expect(JSON.stringify(await client.outbox())).toContain('may not have been written'));
   });
 
   it.concurrent('of a cancelled run are discarded, and a run under way cannot be rated', async () => {
@@ -197,7 +207,12 @@ describe('triggers', () => {
   it.concurrent('that start each other, by a chain and through an output, stop at the depth limit', async () => {
     await client.save(
       { runner: 'ping', builtin: 'noop', on: [{ event: 'insight.created' }], chain: { on_complete: ['pong'] } },
-      { runner: 'pong', entrypoint: report(stage('insight', 'again')), outputs: [{ target: 'insight' }], autonomy: 'automatic' },
+      {
+        runner: 'pong',
+        entrypoint: report(stage('insight', 'again')),
+        outputs: [{ target: 'insight' }],
+        autonomy: 'automatic',
+      },
       { runner: 'onlooker', builtin: 'noop', on: [{ event: 'run.refused', filter: { runner: ['pong', 'onlooker'] } }] },
     );
     await client.start('ping');
@@ -206,7 +221,9 @@ describe('triggers', () => {
     expect(pongs.at(-1)).toMatchObject({ refused_by: 'too_deep', trigger: 'chain', started_at: null });
     await publish({ type: 'loop.over' });
     await queued('loop.over', 'done');
-    expect([await client.history('ping'), await client.history('onlooker')].map(({ length }) => length)).toEqual([6, 0]);
+    expect([await client.history('ping'), await client.history('onlooker')].map(({ length }) => length)).toEqual([
+      6, 0,
+    ]);
   });
 
   it.concurrent("give a child its parent's summary, error and outputs, and a dry run starts none", async () => {
@@ -240,7 +257,11 @@ describe('triggers', () => {
     const [{ position }] = await queued('deploy.finished', 'failed');
     expect(await client.history('by-hand')).toMatchObject([{ refused_by: 'manual_only', event_position: position }]);
 
-    expect(await call('POST', `/queue/${position}/retry`)).toMatchObject({ retries: 1, subject: 'shop', data: { version: 7 } });
+    expect(await call('POST', `/queue/${position}/retry`)).toMatchObject({
+      retries: 1,
+      subject: 'shop',
+      data: { version: 7 },
+    });
     await queued('deploy.finished', 'done');
     const histories = await Promise.all(['steady', 'shaky', 'by-hand'].map((runner) => client.history(runner)));
     expect(histories.map((runs) => runs.map(({ status }) => status))).toEqual([
@@ -272,7 +293,11 @@ describe('triggers', () => {
   });
 
   it.concurrent('hear of a work item that is posted to the API, once for its key', async () => {
-    await client.save({ runner: 'writer', entrypoint: SHOW, on: [{ event: 'work_item.created', filter: { runner: null } }] });
+    await client.save({
+      runner: 'writer',
+      entrypoint: SHOW,
+      on: [{ event: 'work_item.created', filter: { runner: null } }],
+    });
     const post = () => call('POST', '/work-items', { title: 'Write it up', key: 'w-1' });
     expect(await post()).toEqual(await post());
     const runs = await client.hasRuns('writer', 1, ended);
@@ -293,7 +318,8 @@ describe('afterwards', () => {
     await cluster.killServices();
     ({ client, api } = await cluster.serve(['gateway', 'relay', 'projector', 'executor']));
     const tick = (number) => call('POST', '/events', { type: 'clock.ticked', data: { number } });
-    const listen = (filter) => client.save({ runner: 'late', builtin: 'noop', on: [{ event: 'clock.ticked', filter }] });
+    const listen = (filter) =>
+      client.save({ runner: 'late', builtin: 'noop', on: [{ event: 'clock.ticked', filter }] });
     await tick(1);
     await listen({ number: [1, 2] });
     await Promise.all([tick(2), tick(3)]);
@@ -302,7 +328,9 @@ describe('afterwards', () => {
     expect((await call('GET', '/queue?type=clock.ticked&status=pending')).items).toHaveLength(4);
 
     await Promise.all([cluster.serve(['scheduler']), cluster.serve(['scheduler'])]);
-    await eventually(async () => expect((await call('GET', '/queue?type=clock.ticked&status=done')).items).toHaveLength(4));
+    await eventually(async () =>
+      expect((await call('GET', '/queue?type=clock.ticked&status=done')).items).toHaveLength(4),
+    );
     const events = (await client.history('late')).map(({ event_position }) => call('GET', `/queue/${event_position}`));
     expect((await Promise.all(events)).map(({ data }) => data.number)).toEqual([2, 4]);
   });

@@ -23,6 +23,8 @@ export const QUEUE_ARRIVALS = ['event.published', ...CREATED_TYPES];
 const DORMANT_MS = 15_000;
 /** A cursor that is behind only repeats events, and a repeat appends nothing. */
 const CURSOR_MS = 2000;
+/** The log ends before its place, as after a restore. It starts over this much later. */
+const RESTORED_MS = 200;
 const BATCH_EVENTS = 4000;
 const CHANGES = new Set<string>(LISTENER_CHANGES);
 
@@ -81,7 +83,7 @@ export class Matcher implements OnApplicationBootstrap, OnModuleDestroy {
   private async step(place: Place): Promise<number> {
     const isDormant = place.listeners.isEmpty && !(await this.skipToListener(place));
     const events = isDormant ? [] : await this.tail.after(place.position, BATCH_EVENTS);
-    if (events.length === 0 && (await this.head()) < place.position) return 0;
+    if (events.length === 0 && (await this.head()) < place.position) return RESTORED_MS;
     await this.match(events, place.listeners);
     place.position += events.length;
 
@@ -90,8 +92,10 @@ export class Matcher implements OnApplicationBootstrap, OnModuleDestroy {
       await advanceMatcher(this.database, place.position);
       place.saved = { position: place.position, at: Date.now() };
     }
+    // Asleep, it would not notice a restore, so it keeps no place then.
+    if (isDormant) return DORMANT_MS;
     this.place = place;
-    return isDormant ? DORMANT_MS : 0;
+    return 0;
   }
 
   /** Moves to just before the next save that has a trigger or a chain. With none, it moves to the head and says so. */
