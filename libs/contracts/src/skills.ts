@@ -40,7 +40,8 @@ export interface Guardrails {
 
 export const DEFAULT_GUARDRAILS: Guardrails = { max_tokens: 128_000, max_iterations: 10 };
 
-export const DEFAULT_MODEL = 'anthropic/claude-sonnet-5-6';
+/** The newest Sonnet whose price is known. One with no price would be charged the dearest. */
+export const DEFAULT_MODEL = 'anthropic/claude-sonnet-5-5';
 
 /** What one attempt of a skill may take in and keep. */
 export const AGENT_LIMITS = {

@@ -1,12 +1,6 @@
-import { Injectable, type Type } from '@nestjs/common';
-import type { Claim, Ending } from '../claim';
-import type { Work } from '../work';
+import type { Type } from '@nestjs/common';
+import { SkillWork } from './skill-work';
 
-@Injectable()
-export class SkillWork implements Work {
-  run({ definition }: Claim): Promise<Ending> {
-    return Promise.reject(new Error(`${definition.runner} cannot be run yet.`));
-  }
-}
+export { SkillWork };
 
 export const SKILL_PROVIDERS: Type[] = [SkillWork];
