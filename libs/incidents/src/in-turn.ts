@@ -18,7 +18,7 @@ export function inTurn<Item>(
   return items.flatMap((item) => {
     const events = decide(ahead, item);
     for (const event of events) {
-      const fact = { traceparent: '', ...event, time: now.toISOString() } as Fact;
+      const fact: Fact = { traceparent: '', ...event, time: now.toISOString() };
       for (const kind of KINDS) {
         for (const id of kind.idsOf(fact)) states.set(`${kind.name}/${id}`, kind.evolve(ahead(kind, id), fact, id));
       }
