@@ -96,9 +96,11 @@ it.concurrent('the example: a scheduled audit stages work items, and approving o
   const held = (await get('/outputs?status=held&runner=site-audit')).items;
   expect(held.map(({ key }) => key).sort()).toEqual(['returns.md', 'shipping.md']);
   expect(await client.history('page-writer')).toEqual([]);
-  expect(await gateway.cli('approve', held.find(({ key }) => key === 'returns.md').output_id)).toMatchObject({
-    code: 0,
-  });
+  expect(await gateway.cli('outputs', 'approve', held.find(({ key }) => key === 'returns.md').output_id)).toMatchObject(
+    {
+      code: 0,
+    },
+  );
   const drafts = await eventually(async () => {
     const { items } = await get('/outputs?target=content_asset&status=applied');
     expect(items).toMatchObject([{ title: 'Draft of returns.md', runner: 'page-writer' }]);
