@@ -1,5 +1,8 @@
+import { meterMeasure } from './meter';
 import type { Midwatch } from './midwatch';
+import { MONITOR_MEASURES } from './monitors';
 import { peer } from './peers/peer';
+import { PROBE_MEASURES } from './probes';
 
 export interface Comparison {
   ours: string;
@@ -23,6 +26,7 @@ const DBOS = 'DBOS, a workflow of one step';
 const DBOS_EMPTY = 'DBOS, a workflow with no step';
 const GRAPHILE = 'Graphile Worker, 24 concurrent';
 const GRAPHILE_BATCHED = 'Graphile Worker, localQueue 500';
+const GRAPHILE_QUEUES = 'Graphile Worker, 100 named queues';
 const TO_START = 'Midwatch, trigger to start';
 const TO_PAGE = 'Midwatch, state error to page';
 const GRAPHILE_TO_START = 'Graphile Worker, trigger to start';
@@ -38,6 +42,7 @@ export const MEASURES: Measure[] = [
       [DBOS]: peer('dbos', 1500),
       [DBOS_EMPTY]: peer('dbosEmpty', 2000),
       [GRAPHILE]: peer('graphile', 10_000),
+      [GRAPHILE_QUEUES]: peer('graphileQueues', 3000),
       [GRAPHILE_BATCHED]: peer('graphileBatched', 20_000),
       [PG_BOSS]: peer('pgBoss', 20_000),
     },
@@ -46,6 +51,7 @@ export const MEASURES: Measure[] = [
         { ours, theirs: DBOS, goal: 15 },
         { ours, theirs: GRAPHILE, goal: 3 },
       ]),
+      { ours: QUEUE, theirs: GRAPHILE_QUEUES },
       { ours: ALLOW, theirs: DBOS_EMPTY },
       { ours: ALLOW, theirs: GRAPHILE_BATCHED },
       { ours: ALLOW, theirs: PG_BOSS },
@@ -74,4 +80,7 @@ export const MEASURES: Measure[] = [
     },
     comparisons: [{ ours: 'Midwatch', theirs: 'bare spawn', goal: 0.7 }],
   },
+  meterMeasure((midwatch) => midwatch.up.client),
+  ...PROBE_MEASURES,
+  ...MONITOR_MEASURES,
 ];

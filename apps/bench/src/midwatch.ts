@@ -21,7 +21,7 @@ export class Midwatch {
   private databases = 0;
 
   private constructor(
-    private readonly up: TestUp,
+    readonly up: TestUp,
     private readonly client: Client,
     private readonly postgres: Postgres,
     private readonly broker: Broker,

@@ -5,11 +5,25 @@ import { SigningProber, startUp, type TestUp } from '#libs/testing';
 export const NETWORKS = ['home', 'cloud', 'far'];
 
 /** An attempt as a prober reports a passing HTTPS check, with timings that vary as real ones do. */
-export function passingAttempt({ monitor, revision, probe }: Pick<Assignment, 'monitor' | 'revision' | 'probe'>, slot: number): ProbeAttempt {
+export function passingAttempt(
+  { monitor, revision, probe }: Pick<Assignment, 'monitor' | 'revision' | 'probe'>,
+  slot: number,
+): ProbeAttempt {
   const about = (ms: number): number => Math.round(ms * (0.5 + Math.random()));
   const timings = { dns_ms: about(10), connect_ms: about(30), tls_ms: about(60), first_byte_ms: about(200) };
   const duration_ms = timings.first_byte_ms + about(100);
-  return { monitor, revision, slot, probe, number: 1, passed: true, duration_ms, ...timings, status: 200, cert_days: about(60) };
+  return {
+    monitor,
+    revision,
+    slot,
+    probe,
+    number: 1,
+    passed: true,
+    duration_ms,
+    ...timings,
+    status: 200,
+    cert_days: about(60),
+  };
 }
 
 /** A real `midwatch up` of its own, so that thousands of monitors slow no other measure. */
@@ -37,8 +51,11 @@ export class Fleet {
   /** Applies monitors that each have a probe on every network. */
   async watch(count: number, keys: Record<string, unknown>): Promise<void> {
     const probes = Object.fromEntries(this.probers.map(({ id }, index) => [NETWORKS[index] as string, { prober: id }]));
-    const documents = Array.from({ length: count }, (_, index) => ({ body: { monitor: `service-${index}`, probes, ...keys } }));
-    while (documents.length > 0) await this.up.client.apply({ documents: documents.splice(0, LIMITS.documentsPerApply) });
+    const documents = Array.from({ length: count }, (_, index) => ({
+      body: { monitor: `service-${index}`, probes, ...keys },
+    }));
+    while (documents.length > 0)
+      await this.up.client.apply({ documents: documents.splice(0, LIMITS.documentsPerApply) });
   }
 
   async value(text: string, ...values: unknown[]): Promise<number> {

@@ -45,7 +45,9 @@ export async function arrivalCosts(): Promise<{ minute: number; month: number }>
   try {
     const database = new Database(cluster.postgres.url);
     const log = new EventLog(database, STREAM_KINDS, 120_000);
-    await Promise.all(NETWORKS.map((id) => log.execute(createProber, { prober_id: id, network_label: id, by: 'bench' })));
+    await Promise.all(
+      NETWORKS.map((id) => log.execute(createProber, { prober_id: id, network_label: id, by: 'bench' })),
+    );
     const ages = { minute: 2, month: MONTH_SLOTS };
     const now = Date.now();
     mock.timers.enable({ apis: ['Date'] });

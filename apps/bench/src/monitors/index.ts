@@ -38,7 +38,9 @@ const SCALE_FIGURES: [name: string, figure: (scale: Scale, count: number) => num
 ];
 
 function atScale(count: number): Measure['contenders'] {
-  const figures = SCALE_FIGURES.map(([name, figure]) => [`${count}: ${name}`, (scale: Scale) => figure(scale, count)] as const);
+  const figures = SCALE_FIGURES.map(
+    ([name, figure]) => [`${count}: ${name}`, (scale: Scale) => figure(scale, count)] as const,
+  );
   return figuresOf(() => holdMonitors(count, 4), Object.fromEntries(figures));
 }
 

@@ -31,16 +31,25 @@ export function storeAttempts(networks: number, count: number): Promise<Storage>
 
     const send = async (from: number, slots: number): Promise<number> => {
       const queues = assignments.map((own) => {
-        const attempts = Array.from({ length: slots }, (_, n) => own.map((one) => passingAttempt(one, from + n))).flat();
-        return Array.from({ length: attempts.length / BATCH }, () => JSON.stringify({ attempts: attempts.splice(0, BATCH) }));
+        const attempts = Array.from({ length: slots }, (_, n) =>
+          own.map((one) => passingAttempt(one, from + n)),
+        ).flat();
+        return Array.from({ length: attempts.length / BATCH }, () =>
+          JSON.stringify({ attempts: attempts.splice(0, BATCH) }),
+        );
       });
-      await until(async () => Date.now() > saved + (from + slots) * INTERVAL_MS - EARLY_MS && (await fleet.lag()) === 0);
+      await until(
+        async () => Date.now() > saved + (from + slots) * INTERVAL_MS - EARLY_MS && (await fleet.lag()) === 0,
+      );
       const start = performance.now();
       const reports = fleet.probers.map((prober, index) => {
         const queue = queues[index] as string[];
         return concurrently(queue.length, IN_FLIGHT, async () => {
           const { body, text } = await prober.send<AttemptsReply>('attempts', queue.shift());
-          assert(body.results.every((verdict) => verdict === 'accepted'), text);
+          assert(
+            body.results.every((verdict) => verdict === 'accepted'),
+            text,
+          );
         });
       });
       await Promise.all(reports);
@@ -72,7 +81,11 @@ export async function plainInsert(url: string, count: number): Promise<number> {
     const text = `insert into plain (type, subject, data) values ${rows.join()}`;
     const values = rows.flatMap((_, row) => {
       const monitor = `service-${row}`;
-      return ['attempt.recorded', monitor, JSON.stringify(passingAttempt({ monitor, revision: 1, probe: 'home' }, row))];
+      return [
+        'attempt.recorded',
+        monitor,
+        JSON.stringify(passingAttempt({ monitor, revision: 1, probe: 'home' }, row)),
+      ];
     });
     return await perSecond(count, (total) =>
       concurrently(total / BATCH, 1, () => postgres.query({ name: 'plain', text, values })),

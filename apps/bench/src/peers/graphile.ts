@@ -11,7 +11,7 @@ interface Graphile {
 
 interface Utils {
   addJob(task: string, payload: object): Promise<unknown>;
-  addJobs(jobs: { identifier: string; payload: object }[]): Promise<unknown>;
+  addJobs(jobs: { identifier: string; payload: object; queueName?: string }[]): Promise<unknown>;
 }
 
 async function start(
@@ -29,7 +29,7 @@ async function start(
   return makeWorkerUtils({ connectionString, logger });
 }
 
-async function throughput(count: number, url: string, settings: object): Promise<number> {
+async function throughput(count: number, url: string, settings: object, queues?: number): Promise<number> {
   const tally = new Tally();
   const utils = await start(url, settings, ({ job }) => tally.ran(job));
   const pool = new Pool({ connectionString: url });
@@ -38,7 +38,13 @@ async function throughput(count: number, url: string, settings: object): Promise
     (await pool.query('select from graphile_worker.jobs limit 1')).rowCount === 0;
   return perSecond(count, async (runs) => {
     await inBatches(runs, (size) =>
-      utils.addJobs(Array.from({ length: size }, () => ({ identifier: 'noop', payload: { job: tally.next() } }))),
+      utils.addJobs(
+        Array.from({ length: size }, (_, index) => ({
+          identifier: 'noop',
+          payload: { job: tally.next() },
+          queueName: queues === undefined ? undefined : `queue-${index % queues}`,
+        })),
+      ),
     );
     await until(() => tally.allRan && allCommitted());
   });
@@ -46,6 +52,11 @@ async function throughput(count: number, url: string, settings: object): Promise
 
 export function graphile(count: number, url: string): Promise<number> {
   return throughput(count, url, {});
+}
+
+/** The jobs of one named queue run one at a time, as a runner's do under `overlap: queue`. */
+export function graphileQueues(count: number, url: string): Promise<number> {
+  return throughput(count, url, {}, 100);
 }
 
 export function graphileBatched(count: number, url: string): Promise<number> {

@@ -1,9 +1,9 @@
 import { bareSpawn } from './bare-spawn';
 import { dbos, dbosEmpty } from './dbos';
-import { graphile, graphileBatched, graphileLatency } from './graphile';
+import { graphile, graphileBatched, graphileLatency, graphileQueues } from './graphile';
 import { pgBoss } from './pg-boss';
 
-const PEERS = { bareSpawn, dbos, dbosEmpty, graphile, graphileBatched, graphileLatency, pgBoss };
+const PEERS = { bareSpawn, dbos, dbosEmpty, graphile, graphileBatched, graphileLatency, graphileQueues, pgBoss };
 export type PeerName = keyof typeof PEERS;
 
 const [name, count] = process.argv.slice(2);
