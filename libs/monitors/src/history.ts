@@ -60,12 +60,13 @@ export function closeWindows(history: History, time: number): History {
 }
 
 export function withAttempt(history: History, attempt: ProbeAttempt): History {
-  const { rules, closed } = history;
+  const { rules, failing, passing, down, closed, last } = history;
   const index = attempt.slot - closed;
   const tail = history.tail.slice();
   while (tail.length <= index) tail.push('');
   tail[index] = withMark(rules, tail[index] as Marks, placeOf(rules, attempt.probe), attempt);
-  return { ...history, tail };
+  // Spelled out, because a spread here was among the largest costs of an arrival.
+  return { rules, failing, passing, down, closed, last, tail };
 }
 
 /** Goes on from the checkpoint through the tail. */

@@ -56,8 +56,9 @@ export function historyOf({ history, older }: MonitorStanding, revision: number)
 }
 
 export function withAccepted(monitor: MonitorStanding, attempt: ProbeAttempt): MonitorStanding {
-  const { history, older } = monitor;
-  if (history?.rules.revision === attempt.revision) return { ...monitor, history: withAttempt(history, attempt) };
+  const { status, state, history, older, outages, known, doubt } = monitor;
+  if (history?.rules.revision === attempt.revision)
+    return { status, state, history: withAttempt(history, attempt), older, outages, known, doubt };
   const add = (old: History): History => (old.rules.revision === attempt.revision ? withAttempt(old, attempt) : old);
   return { ...monitor, older: older.map((old) => ({ ...old, history: add(old.history) })) };
 }

@@ -59,21 +59,22 @@ export class Intake {
   }
 
   /**
-   * A conflict brings back only the monitors that moved, and that mostly settles it. After a second one, the rest go
+   * A conflict brings back only the monitors that moved, and that mostly settles it. If conflicts go on, the rest go
    * ahead without those, so that a few monitors which another replica keeps writing hold up no others.
    */
   private async store(prober: string, entries: Entry[]): Promise<void> {
     const seen = new Map<string, MonitorStanding>();
     const contested = new Set<string>();
     let taken = entries;
+    let conflicts = -1;
     await this.log.execute((read: Read, _, now): NewEvent[] => {
       const calm = contested.size === 0 ? taken : taken.filter(({ attempt }) => !contested.has(attempt.monitor));
       if (calm.length > 0) taken = calm;
       contested.clear();
-      for (const { attempt } of taken) {
+      conflicts += 1;
+      for (const { attempt } of conflicts > 0 ? taken : []) {
         const standing = read(monitorStream, attempt.monitor);
-        const before = seen.get(attempt.monitor) ?? monitorStream.initial;
-        if (before !== monitorStream.initial && before !== standing) contested.add(attempt.monitor);
+        if ((seen.get(attempt.monitor) ?? standing) !== standing) contested.add(attempt.monitor);
         seen.set(attempt.monitor, standing);
       }
       const { events, results } = receiveAttempts(read, { prober, attempts: taken.map(({ attempt }) => attempt) }, now);
