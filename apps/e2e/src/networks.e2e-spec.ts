@@ -102,13 +102,17 @@ async function watch(monitor, keys = {}) {
   await becomes(monitor, 'healthy');
 }
 const get = async (path) => (await up.api('GET', `/api/v1${path}`)).body;
-const becomes = (monitor, state) => eventually(async () => expect((await get(`/monitors/${monitor}`)).state).toBe(state));
-const notices = (monitor) => pager.deliveries.map(({ body }) => body).filter(({ incident }) => incident?.subject === monitor);
+const becomes = (monitor, state) =>
+  eventually(async () => expect((await get(`/monitors/${monitor}`)).state).toBe(state));
+const notices = (monitor) =>
+  pager.deliveries.map(({ body }) => body).filter(({ incident }) => incident?.subject === monitor);
 const receives = (monitor, kinds) => eventually(() => expect(notices(monitor).map(({ kind }) => kind)).toEqual(kinds));
 const hasSlots = (monitor, verdict, count) =>
   eventually(async () => {
     const { slots } = await get(`/monitors/${monitor}/slots?limit=200`);
-    const found = slots.filter((slot) => slot.verdict === verdict && slot.probes.every((one) => one.outcome !== 'pending'));
+    const found = slots.filter(
+      (slot) => slot.verdict === verdict && slot.probes.every((one) => one.outcome !== 'pending'),
+    );
     expect(found.length).toBeGreaterThanOrEqual(count);
     return found;
   });
@@ -124,7 +128,10 @@ it('pages once for a dead target, and resolves when it is back', async () => {
   expect((await up.client.incidents()).filter(({ subject }) => subject === 'ledger')).toMatchObject([
     { class: 'monitor', status: 'resolved', paged: true },
   ]);
-  expect((await up.api('POST', '/api/v1/monitors/ledger/check')).body).toMatchObject({ passed: true, attempts: [{}, {}] });
+  expect((await up.api('POST', '/api/v1/monitors/ledger/check')).body).toMatchObject({
+    passed: true,
+    attempts: [{}, {}],
+  });
 });
 
 it('is degraded, and pages nobody, while one network is cut off from the target and its canary', async () => {
@@ -150,7 +157,9 @@ it('mails the owner about a dead prober, and then pages that its monitor is blin
   process.kill('SIGKILL');
   await eventually(async () => expect((await mails()).length).toBeGreaterThan(0));
   const { incident } = await eventually(() => {
-    const page = notices('shop').slice(earlier).findLast(({ kind }) => kind === 'page');
+    const page = notices('shop')
+      .slice(earlier)
+      .findLast(({ kind }) => kind === 'page');
     expect(page.incident.symptom).toContain(`prober ${id} on cloud is silent`);
     return page;
   });

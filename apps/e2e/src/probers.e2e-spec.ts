@@ -28,7 +28,8 @@ function monitorOn(monitor, probers, keys = {}) {
   const probes = Object.fromEntries(probers.map(({ id }, index) => [`p${index}`, { prober: id }]));
   return { monitor, http: HTTP, interval: '1s', timeout: '1s', retries: 0, window: '10m', probes, ...keys };
 }
-const save = (file, ...bodies) => main.client.apply({ documents: bodies.map((body) => ({ file: `/${file}.yaml`, body })) });
+const save = (file, ...bodies) =>
+  main.client.apply({ documents: bodies.map((body) => ({ file: `/${file}.yaml`, body })) });
 const attempt = (monitor, keys = {}) => ({
   ...{ monitor, revision: 1, slot: 0, probe: 'p0', number: 1, passed: true, duration_ms: 12 },
   ...keys,
@@ -128,7 +129,9 @@ it.concurrent('has the probers check now, and moves no streak', async () => {
   expect((await checked).body).toEqual({ passed: false, attempts: [answer], silent: [] });
   expect([(await prober.poll()).checks, (await get('/monitors/manual')).state]).toEqual([[], 'unknown']);
   await post('/monitors/manual/pause');
-  expect([(await post('/monitors/manual/check')).status, (await post('/monitors/none/check')).status]).toEqual([409, 404]);
+  expect([(await post('/monitors/manual/check')).status, (await post('/monitors/none/check')).status]).toEqual([
+    409, 404,
+  ]);
 });
 
 describe('a refusal', () => {
@@ -232,7 +235,10 @@ describe('a refusal', () => {
 
 it('rebuilds missing checkpoints and the index of batches from the log', async () => {
   const checkpoints = () =>
-    sql(cluster.postgres.url, "select name, snapshot::jsonb, due_at from streams where name like 'monitor/%' order by 1");
+    sql(
+      cluster.postgres.url,
+      "select name, snapshot::jsonb, due_at from streams where name like 'monitor/%' order by 1",
+    );
   const firstSlot = async () => (await get('/monitors/grid/slots?limit=200')).slots.at(-1);
   await post('/monitors/grid/pause');
   const before = [await checkpoints(), await firstSlot()];

@@ -38,7 +38,12 @@ function gridSlot(rules: Rules, slot: number, attempts: ProbeAttempt[], now: num
 }
 
 /** The last `count` slots that started by `through`. */
-export function gridOf(revision: Revision, attempts: ProbeAttempt[], { count, through }: { count: number; through: number }, now: number): SlotGrid {
+export function gridOf(
+  revision: Revision,
+  attempts: ProbeAttempt[],
+  { count, through }: { count: number; through: number },
+  now: number,
+): SlotGrid {
   const rules = rulesOf(revision);
   const bySlot = new Map(latestSlots(rules, count, through).map((slot): [number, ProbeAttempt[]] => [slot, []]));
   for (const attempt of attempts) if (attempt.revision === rules.revision) bySlot.get(attempt.slot)?.push(attempt);

@@ -78,7 +78,10 @@ describe('a revision', () => {
 
   it('spreads phases over the interval', () => {
     const world = new World();
-    const monitors = Array.from({ length: 600 }, (_, n) => ({ definition: monitorOf({ monitor: `m${n}` }), file: null }));
+    const monitors = Array.from({ length: 600 }, (_, n) => ({
+      definition: monitorOf({ monitor: `m${n}` }),
+      file: null,
+    }));
     world.when(applyMonitors, { monitors, remove: [], externalCheckUrl: CANARY, by });
     const perTenth = Array(10).fill(0);
     for (const { first_slot_at } of world.logged('monitor.saved'))
@@ -141,7 +144,11 @@ describe('who may report', () => {
     const before = world.history.length;
     const others = [{ probe: 'cloud' }, { probe: 'none' }, { monitor: 'none' }, { revision: 2 }];
     const broken = [{ number: 2 }, { passed: false }];
-    const hand = (changes) => world.hand('home', changes.map((change) => ({ ...good, ...change })));
+    const hand = (changes) =>
+      world.hand(
+        'home',
+        changes.map((change) => ({ ...good, ...change })),
+      );
     expect(hand(others)).toEqual(Array(4).fill('not_assigned'));
     expect(hand(broken)).toEqual(['invalid', 'invalid']);
     expect(world.history).toHaveLength(before);
@@ -207,7 +214,9 @@ describe('blindness', () => {
     world.runTo(expired + 15 * MINUTE - 1);
     expect([world.standing.state, world.logged('monitor.blinded')]).toEqual(['unknown', []]);
     world.runTo(expired + 60 * MINUTE);
-    expect(world.logged('monitor.blinded')).toMatchObject([{ symptom: expect.stringContaining('cloud on b is silent') }]);
+    expect(world.logged('monitor.blinded')).toMatchObject([
+      { symptom: expect.stringContaining('cloud on b is silent') },
+    ]);
     world.play(200, 'P');
     expect(typesOf(world.history.slice(-2))).toEqual(['monitor.state_changed', 'monitor.sighted']);
   });

@@ -1,12 +1,6 @@
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import {
-  Refusal,
-  type FrozenProbe,
-  type MonitorDefinition,
-  type NewEvent,
-  type Read,
-} from '#libs/contracts';
+import { Refusal, type FrozenProbe, type MonitorDefinition, type NewEvent, type Read } from '#libs/contracts';
 import { resolution, sighting, stateChange } from './conclude';
 import { monitorFileStream, requireMonitor } from './file';
 import { monitorStream } from './monitor';

@@ -39,7 +39,8 @@ function plainFold({ probes, max_attempts, confirm, recover, quorum }, attempts,
   let open = false;
   let incidents = 0;
   slots.forEach((_, slot) => {
-    const run = (verdict, length) => slot + 1 >= length && slots.slice(slot + 1 - length, slot + 1).every((v) => v === verdict);
+    const run = (verdict, length) =>
+      slot + 1 >= length && slots.slice(slot + 1 - length, slot + 1).every((v) => v === verdict);
     if (!open && run('failing', confirm)) [open, incidents] = [true, incidents + 1];
     if (open && run('passing', recover)) open = false;
   });
@@ -88,55 +89,62 @@ describe('any history', () => {
 
   it('gives what a plain fold gives, whatever the order, the duplicates and the checkpoint', () => {
     const seen = { several: 0, over: 0 };
-    const property = fc.property(monitors, weather, dice, upTo(SLOTS + 2), percent, (given, spells, seed, open, end) => {
-      const roll = () => (seed = (seed * 48_271) % (2 ** 31 - 1)) % 100;
-      const windowMs = open * 30_000;
-      const world = worldOf(given, windowMs / 1000);
-      const probes = Object.fromEntries(
-        world.file.probes.map(({ probe, network, canary_url }) => [probe, { network, canary: canary_url !== null }]),
-      );
-      const isUp = spells.flatMap(([up, length]) => Array(length).fill(up));
+    const property = fc.property(
+      monitors,
+      weather,
+      dice,
+      upTo(SLOTS + 2),
+      percent,
+      (given, spells, seed, open, end) => {
+        const roll = () => (seed = (seed * 48_271) % (2 ** 31 - 1)) % 100;
+        const windowMs = open * 30_000;
+        const world = worldOf(given, windowMs / 1000);
+        const probes = Object.fromEntries(
+          world.file.probes.map(({ probe, network, canary_url }) => [probe, { network, canary: canary_url !== null }]),
+        );
+        const isUp = spells.flatMap(([up, length]) => Array(length).fill(up));
 
-      const arrivals = [];
-      for (let slot = 0; slot < SLOTS; slot++) {
-        for (const name of Object.keys(probes)) {
-          for (let number = 1; number <= given.max_attempts; number++) {
-            const row = [slot, name, number, isUp[slot] !== roll() < 4, roll() >= 8];
-            const copies = roll() < 4 ? 0 : roll() < 20 ? 2 : 1;
-            for (let copy = 0; copy < copies; copy++)
-              arrivals.push({ row, at: world.startOf(slot) + (windowMs * roll()) / 100 });
+        const arrivals = [];
+        for (let slot = 0; slot < SLOTS; slot++) {
+          for (const name of Object.keys(probes)) {
+            for (let number = 1; number <= given.max_attempts; number++) {
+              const row = [slot, name, number, isUp[slot] !== roll() < 4, roll() >= 8];
+              const copies = roll() < 4 ? 0 : roll() < 20 ? 2 : 1;
+              for (let copy = 0; copy < copies; copy++)
+                arrivals.push({ row, at: world.startOf(slot) + (windowMs * roll()) / 100 });
+            }
           }
         }
-      }
-      arrivals.sort((a, b) => a.at - b.at);
+        arrivals.sort((a, b) => a.at - b.at);
 
-      const check = (stored) => {
-        const closed = Math.max(0, Math.ceil((world.now - windowMs - world.startOf(0)) / 30_000));
-        const count = Math.max(SLOTS, closed);
-        const expected = plainFold({ ...given, probes }, stored, count, closed);
-        expect(outcomeIn(world, count)).toEqual(expected);
-      };
-      const stored = [];
-      for (const { row, at } of arrivals) {
-        // Sometimes the attempt gets there before the timer.
-        if (roll() < 50) world.runTo(at);
-        world.now = Math.max(world.now, at);
-        assert.equal(world.report(row)[0], stored.includes(row) ? 'duplicate' : 'accepted');
-        stored.push(row);
-        if (roll() >= 5) continue;
-        world.runTo(world.now);
+        const check = (stored) => {
+          const closed = Math.max(0, Math.ceil((world.now - windowMs - world.startOf(0)) / 30_000));
+          const count = Math.max(SLOTS, closed);
+          const expected = plainFold({ ...given, probes }, stored, count, closed);
+          expect(outcomeIn(world, count)).toEqual(expected);
+        };
+        const stored = [];
+        for (const { row, at } of arrivals) {
+          // Sometimes the attempt gets there before the timer.
+          if (roll() < 50) world.runTo(at);
+          world.now = Math.max(world.now, at);
+          assert.equal(world.report(row)[0], stored.includes(row) ? 'duplicate' : 'accepted');
+          stored.push(row);
+          if (roll() >= 5) continue;
+          world.runTo(world.now);
+          check(stored);
+        }
+        world.runTo(world.now + (windowMs * end) / 40);
         check(stored);
-      }
-      world.runTo(world.now + (windowMs * end) / 40);
-      check(stored);
 
-      const opened = world.logged('outage.opened');
-      const resolved = world.logged('outage.resolved').map(({ outage }) => outage);
-      expect(opened.map(({ outage }) => outage)).toEqual(opened.map((_, index) => index + 1));
-      expect(new Set(resolved).size).toBe(resolved.length);
-      if (opened.length > 1) seen.several += 1;
-      if (opened.some(({ over }) => over)) seen.over += 1;
-    });
+        const opened = world.logged('outage.opened');
+        const resolved = world.logged('outage.resolved').map(({ outage }) => outage);
+        expect(opened.map(({ outage }) => outage)).toEqual(opened.map((_, index) => index + 1));
+        expect(new Set(resolved).size).toBe(resolved.length);
+        if (opened.length > 1) seen.several += 1;
+        if (opened.some(({ over }) => over)) seen.over += 1;
+      },
+    );
     fc.assert(property, { seed: 20270301, numRuns: 150 });
     expect(seen.several).toBeGreaterThan(10);
     expect(seen.over).toBeGreaterThan(2);

@@ -5,7 +5,8 @@ import type { NewProber, PageQuery, Prober, ProberPage, ProberRequest } from '#l
 import { Database, EventLog, allStreams } from '#libs/event-log';
 import { Installation } from '#libs/host';
 import {
-  createProber, networkOf,
+  createProber,
+  networkOf,
   proberContact,
   proberKey,
   proberStream,

@@ -31,7 +31,9 @@ const batchesOf = async (prober) => {
 
 it('lets the rest of a batch go ahead of a monitor that another replica keeps writing', async () => {
   const log = new EventLog(database, STREAM_KINDS, 1000);
-  await Promise.all(['a', 'b'].map((id) => log.execute(createProber, { prober_id: id, network_label: id, by: 'test' })));
+  await Promise.all(
+    ['a', 'b'].map((id) => log.execute(createProber, { prober_id: id, network_label: id, by: 'test' })),
+  );
   const monitors = ['calm', 'busy', 'quiet'].map((monitor) => ({
     file: null,
     definition: {
