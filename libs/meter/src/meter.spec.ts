@@ -50,7 +50,8 @@ describe.each(ROUTES)('%s', (route) => {
   it.each(['drop', 'end', 'error', 'hang'])('charges the reservation of a stream that breaks: %s', async (broken) => {
     await start({ text: 'Servus', broken });
     const drained = drain(await call({ stream: true })).then(
-      () => 'ended',
+      // The SDK hands over a Responses stream's error as an event.
+      (events) => (events.at(-1).type === 'error' ? 'threw' : 'ended'),
       () => 'threw',
     );
     if (broken !== 'hang') expect(await drained).toBe(broken === 'end' ? 'ended' : 'threw');

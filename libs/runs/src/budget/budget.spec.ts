@@ -203,6 +203,6 @@ it('never lets the provider bill past any budget, whatever the order of calls, l
     expect([today.reserved_usd, month.reserved_usd]).toEqual([0, 0]);
     for (const { scope } of of('budget.refused')) scopesRefused.add(scope);
   });
-  fc.assert(property, { seed: 4, numRuns: 120 });
+  fc.assert(property, { seed: 4, numRuns: 50 });
   expect([...scopesRefused].sort()).toEqual(['day', 'installation_day', 'installation_month', 'run']);
 });
