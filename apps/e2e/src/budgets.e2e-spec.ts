@@ -113,7 +113,8 @@ describe('a metered command', () => {
     expect((await spendOf('sdks')).month).toMatchObject({ spent_usd: 0.0552, reserved_usd: 0 });
 
     const [environment] = client.lines('environment');
-    for (const { key } of [anthropic, openai]) expect(environment + JSON.stringify(await client.log())).not.toContain(key);
+    for (const { key } of [anthropic, openai])
+      expect(environment + JSON.stringify(await client.log())).not.toContain(key);
     const { OPENAI_BASE_URL, OPENAI_API_KEY } = JSON.parse(environment);
     const late = await fetch(`${OPENAI_BASE_URL}/models`, { headers: { authorization: `Bearer ${OPENAI_API_KEY}` } });
     expect(late.status).toBe(401);
@@ -140,29 +141,32 @@ describe('a metered command', () => {
     expect(await logged('quiet', 'meter.warned')).toHaveLength(1);
   });
 
-  it.concurrent('M1: that spends and produces nothing is paged for, and held to its day through a restart', async () => {
-    const provider = await provide('openai', { usage: { output: 1000 } });
-    await save('idle', 'calls.js 1 1 1000', provider, {
-      pool: 'cron',
-      schedule: '@every 2s',
-      // A zone in which it is about noon, so that the day cannot end under the test.
-      timezone: `Etc/GMT${new Date().getUTCHours() < 12 ? '' : '+'}${new Date().getUTCHours() - 12}`,
-      budget: { per_day_usd: 0.5 },
-      health: { every: '1s', productivity: { window: '6s', min: 1 } },
-    });
-    await client.hasRuns('idle', 2, ({ status }) => status === 'succeeded');
-    await scheduler.stop();
-    scheduler = await startScheduler();
-    await client.hasRuns('idle', 2, ({ refused_by }) => refused_by === 'budget');
-    await Promise.all([paged('idle', 'productivity'), paged('idle', 'budget')]);
-    await client.settle('idle');
+  it.concurrent(
+    'M1: that spends and produces nothing is paged for, and held to its day through a restart',
+    async () => {
+      const provider = await provide('openai', { usage: { output: 1000 } });
+      await save('idle', 'calls.js 1 1 1000', provider, {
+        pool: 'cron',
+        schedule: '@every 2s',
+        // A zone in which it is about noon, so that the day cannot end under the test.
+        timezone: `Etc/GMT${new Date().getUTCHours() < 12 ? '' : '+'}${new Date().getUTCHours() - 12}`,
+        budget: { per_day_usd: 0.5 },
+        health: { every: '1s', productivity: { window: '6s', min: 1 } },
+      });
+      await client.hasRuns('idle', 2, ({ status }) => status === 'succeeded');
+      await scheduler.stop();
+      scheduler = await startScheduler();
+      await client.hasRuns('idle', 2, ({ refused_by }) => refused_by === 'budget');
+      await Promise.all([paged('idle', 'productivity'), paged('idle', 'budget')]);
+      await client.settle('idle');
 
-    expect((await main.cli('run', 'idle', '--wait')).code).toBe(14);
-    expect(provider.billedUsd(OUTPUT_ONLY)).toBeLessThanOrEqual(0.5);
-    expect((await spendOf('idle')).today).toMatchObject({ spent_usd: 0.5, limit_usd: 0.5, exhausted: true });
-    const opened = await logged('idle', 'incident.opened');
-    expect(opened.filter(({ incident }) => incident.class === 'budget')).toHaveLength(1);
-  });
+      expect((await main.cli('run', 'idle', '--wait')).code).toBe(14);
+      expect(provider.billedUsd(OUTPUT_ONLY)).toBeLessThanOrEqual(0.5);
+      expect((await spendOf('idle')).today).toMatchObject({ spent_usd: 0.5, limit_usd: 0.5, exhausted: true });
+      const opened = await logged('idle', 'incident.opened');
+      expect(opened.filter(({ incident }) => incident.class === 'budget')).toHaveLength(1);
+    },
+  );
 
   it.concurrent('M2: pays nothing for rejected calls, and its reservation for one that is lost', async () => {
     const rejections = Array(5).fill({ error: { status: 429 } });

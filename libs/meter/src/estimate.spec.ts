@@ -55,11 +55,14 @@ describe('the upper estimate of the input', () => {
 
 it('adds keys to a body without rounding its numbers', () => {
   const text = '{"seed": 9007199254740993}\r\n';
-  expect(withChanges(Buffer.from(text), JSON.parse(text), { n: 1 }).toString()).toBe('{"seed": 9007199254740993,"n":1}');
+  expect(withChanges(Buffer.from(text), JSON.parse(text), { n: 1 }).toString()).toBe(
+    '{"seed": 9007199254740993,"n":1}',
+  );
 });
 
 it('reads a stream with CRLF, a byte at a time, whose chunks have running counts', () => {
-  const chunk = (count) => `data: {"choices":[{"delta":{"content":"é"}}],"usage":{"completion_tokens":${count}}}\r\n\r\n`;
+  const chunk = (count) =>
+    `data: {"choices":[{"delta":{"content":"é"}}],"usage":{"completion_tokens":${count}}}\r\n\r\n`;
   const reader = streamReader(PAID_ROUTES.openai['POST /v1/chat/completions'], true);
   const feed = (text) => [...Buffer.from(text)].map((byte) => reader.pass(Buffer.of(byte))).join('');
   expect(feed(chunk(1) + chunk(2))).toBe((chunk(1) + chunk(2)).replaceAll('\r', ''));

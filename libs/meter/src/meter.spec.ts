@@ -73,7 +73,10 @@ describe.each(ROUTES)('%s', (route) => {
     await call();
     await call();
     rig.anthropic.maxRetries = rig.openai.maxRetries = 2;
-    await expect(call()).rejects.toMatchObject({ status: 402, message: expect.stringContaining("run's budget is spent") });
+    await expect(call()).rejects.toMatchObject({
+      status: 402,
+      message: expect.stringContaining("run's budget is spent"),
+    });
     const [first, second] = sent().map(({ billed }) => billed.output);
     expect([first, second >= 1024 && second < 2000]).toEqual([2000, true]);
     const { calls, cost_usd, refusal } = await rig.close();
@@ -170,7 +173,9 @@ describe('the meter', () => {
     expect(await rig.anthropic.messages.countTokens({ model: 'm', messages })).toEqual({ input_tokens: 7 });
     expect((await rig.openai.models.list()).data).toHaveLength(1);
     expect((await rig.openai.embeddings.create({ model: 'm', input: ['a', 'b'] })).data).toHaveLength(2);
-    await expect(rig.openai.images.generate({ prompt: 'a ship' })).rejects.toThrow(/403.*POST \/v1\/images\/generations/);
+    await expect(rig.openai.images.generate({ prompt: 'a ship' })).rejects.toThrow(
+      /403.*POST \/v1\/images\/generations/,
+    );
     await expect(rig.anthropic.messages.batches.create({ requests: [] })).rejects.toThrow(/messages\/batches/);
     expect(await rig.close()).toEqual({ calls: 1, tokens: 1000, cost_usd: 0.003 });
     expect(sent()).toHaveLength(3);
@@ -199,7 +204,9 @@ describe('the meter', () => {
     );
     await eventually(async () => {
       await Promise.all(Array.from({ length: 10 }, () => CALLS.Chat()));
-      expect(rig.events('budget.reserved').length - rig.events('budget.reserved').filter(({ model }) => model).length).toBeGreaterThan(40);
+      expect(
+        rig.events('budget.reserved').length - rig.events('budget.reserved').filter(({ model }) => model).length,
+      ).toBeGreaterThan(40);
     });
     const { cost_usd } = await rig.close();
     expect([uncovered, cost_usd]).toEqual([[], rig.providers.openai.billedUsd(PRICE)]);

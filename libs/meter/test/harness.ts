@@ -43,7 +43,10 @@ export async function startRig(script: Script, budget?: RunnerDefinition['budget
       return reply(log.read);
     },
   };
-  const providers = { anthropic: await startProvider('anthropic', script), openai: await startProvider('openai', script) };
+  const providers = {
+    anthropic: await startProvider('anthropic', script),
+    openai: await startProvider('openai', script),
+  };
   const warnings: string[] = [];
   const session = new Session({
     attempt: { run_id: 'a', attempt: 1 },

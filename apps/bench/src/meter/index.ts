@@ -17,7 +17,10 @@ const APART: Pace = { calls: 30, pauseMs: 75 };
 const PRICE = { input: 0.15, output: 0.6 };
 
 async function withProvider(use: (provider: TestProvider) => Promise<number>): Promise<number> {
-  const provider = await startProvider('openai', { text: 'Invoice 17. '.repeat(50), usage: { input: 500, output: 200 } });
+  const provider = await startProvider('openai', {
+    text: 'Invoice 17. '.repeat(50),
+    usage: { input: 500, output: 200 },
+  });
   return use(provider).finally(() => provider.stop());
 }
 
@@ -35,12 +38,18 @@ function throughMeter(client: Driver, pace: Pace): Promise<number> {
       env: { OPENAI_API_KEY: provider.key },
       budget: { per_run_usd: 10, per_day_usd: 500 },
     };
-    await client.save({ budget: { per_day_usd: 1000, per_month_usd: 1000 }, prices: { 'openai/gpt-4o-mini': PRICE } }, runner);
+    await client.save(
+      { budget: { per_day_usd: 1000, per_month_usd: 1000 }, prices: { 'openai/gpt-4o-mini': PRICE } },
+      runner,
+    );
     const run = await client.finish('metered');
     // The other measures are taken with no installation's budget.
     await client.save({ prices: { 'openai/gpt-4o-mini': PRICE } });
     assert.equal(run.status, 'succeeded', run.error ?? undefined);
-    assert.equal(run.cost_usd, provider.billedUsd(PRICE, ({ headers }) => 'accept-encoding' in headers));
+    assert.equal(
+      run.cost_usd,
+      provider.billedUsd(PRICE, ({ headers }) => 'accept-encoding' in headers),
+    );
     return Number(await client.printed(run.run_id));
   });
 }

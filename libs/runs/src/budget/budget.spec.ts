@@ -2,7 +2,18 @@ import fc from 'fast-check';
 import { NO_PROGRESS } from '#libs/contracts';
 import { definitionOf, Scenario } from '#libs/testing';
 import { endAttempt, loseAttempt, RUN_STREAMS, runStream, startAttempt } from '..';
-import { costAt, micros, readTab, reserveAhead, reserveCall, settleCalls, spendReport, tabStream, verdictOn, warnOfMeter } from '.';
+import {
+  costAt,
+  micros,
+  readTab,
+  reserveAhead,
+  reserveCall,
+  settleCalls,
+  spendReport,
+  tabStream,
+  verdictOn,
+  warnOfMeter,
+} from '.';
 
 const HOUR = 3_600_000;
 const SUCCESS = { ...NO_PROGRESS, status: 'succeeded', exit_code: 0, failure_class: null, error: null };
@@ -22,7 +33,11 @@ function save(runner, keys) {
   const revision = log.history.filter(({ type, subject }) => type === 'runner.saved' && subject === runner).length + 1;
   const definition = definitionOf(runner, { builtin: undefined, entrypoint: 'true', meter: ['openai'], ...keys });
   definitions[runner] = { ...definition, revision };
-  log.given({ type: 'runner.saved', subject: runner, data: { runner, revision, definition, file: null, next_slot: null } });
+  log.given({
+    type: 'runner.saved',
+    subject: runner,
+    data: { runner, revision, definition, file: null, next_slot: null },
+  });
 }
 function limitAll(budget) {
   installationBudget = budget;
@@ -97,7 +112,9 @@ it('counts a budget that refused a call as spent, until its limit is raised or i
   settle('b', 1, 200_000);
   expect(reserve('a', 1).kind).toBe('refused');
   expect(types(log.history.slice(-2))).toEqual(['budget.refused', 'budget.spent']);
-  expect(end('a', FAILURE)).toMatchObject([{ type: 'runner.completed', data: { status: 'failed', failure_class: null } }]);
+  expect(end('a', FAILURE)).toMatchObject([
+    { type: 'runner.completed', data: { status: 'failed', failure_class: null } },
+  ]);
   // Without this, the success would resolve the incident and the next refusal would page again.
   expect(types(end('b', { ...SUCCESS, cost_usd: 0.2 }))).toEqual(['runner.completed', 'budget.spent']);
   expect(begin('c')).toMatchObject([{ data: { precondition: 'budget' } }]);
@@ -135,7 +152,20 @@ it('gives each warning once a day', () => {
 it('never lets the provider bill past any budget, whatever the order of calls, losses and days', () => {
   const limits = { run: 400_000, day: 700_000, total_day: 1_000_000, total_month: 1_500_000 };
   const zones = { east: 'Asia/Tokyo', west: 'America/Lima' };
-  const actions = ['call', 'call', 'call', 'call', 'answer', 'answer', 'answer', 'reject', 'ahead', 'lose', 'end', 'sleep'];
+  const actions = [
+    'call',
+    'call',
+    'call',
+    'call',
+    'answer',
+    'answer',
+    'answer',
+    'reject',
+    'ahead',
+    'lose',
+    'end',
+    'sleep',
+  ];
   const step = fc.record({
     slot: fc.nat(3),
     action: fc.constantFrom(...actions),
@@ -195,11 +225,16 @@ it('never lets the provider bill past any budget, whatever the order of calls, l
     }
     const of = (...wanted) => log.history.filter(({ type }) => wanted.includes(type)).map(({ data }) => data);
     const sum = (list) => list.reduce((total, { cost_usd }) => total + micros(cost_usd), 0);
-    const calls = (type) => of(type).map(({ call }) => call).sort();
+    const calls = (type) =>
+      of(type)
+        .map(({ call }) => call)
+        .sort();
     const { today, month } = report();
     expect(calls('budget.settled')).toEqual(calls('budget.reserved'));
     expect(sum(of('runner.completed', 'run.requeued'))).toBe(sum(of('budget.settled')));
-    expect(micros(month.spent_usd)).toBe(sum(of('budget.settled').filter(({ utc_day }) => utc_day.startsWith(month.period))));
+    expect(micros(month.spent_usd)).toBe(
+      sum(of('budget.settled').filter(({ utc_day }) => utc_day.startsWith(month.period))),
+    );
     expect([today.reserved_usd, month.reserved_usd]).toEqual([0, 0]);
     for (const { scope } of of('budget.refused')) scopesRefused.add(scope);
   });

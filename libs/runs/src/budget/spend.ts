@@ -16,7 +16,7 @@ export const micros = (usd: number): number => Math.round(usd * 1e6);
 export const dollars = (amount: number): number => amount / 1e6;
 export const monthOf = (day: string): string => day.slice(0, 7);
 
-/** Making a format takes fifty times as long as using it. */
+/** Making a format is far slower than using it. */
 const formats = new Map<string, Intl.DateTimeFormat>();
 
 export function dayIn(timeZone: string, time: Date): string {
@@ -37,9 +37,7 @@ export function spendOn(day: string, spend: Spend): Spend {
 /** A metered attempt's cost was counted call by call. */
 function reportedCost(event: Fact): number {
   const isEnd = event.type === 'runner.completed' || event.type === 'run.requeued';
-  return isEnd && !('estimated_usd' in event.data && event.data.estimated_usd !== undefined)
-    ? micros(event.data.cost_usd)
-    : 0;
+  return isEnd && event.data.estimated_usd === undefined ? micros(event.data.cost_usd) : 0;
 }
 
 /** What belongs to a period that is over changes nothing. */
