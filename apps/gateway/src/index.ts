@@ -19,7 +19,7 @@ import { DEAD_LETTER_CONTROLLERS } from './dead-letters';
 import { OUTPUT_CONTROLLERS, OUTPUT_PROVIDERS } from './outputs';
 import { QUEUE_CONTROLLERS, QUEUE_PROVIDERS } from './queue';
 import { BUDGET_CONTROLLERS, BUDGET_PROVIDERS } from './budgets';
-import { SKILL_CONTROLLERS, SKILL_PROVIDERS } from './skills';
+import { SKILL_CONTROLLERS } from './skills';
 import { COLLECTION_CONTROLLERS, COLLECTION_PROVIDERS } from './collections';
 import { MONITOR_CONTROLLERS, MONITOR_PROVIDERS } from './monitors';
 import { STATUS_PAGE_CONTROLLERS, STATUS_PAGE_PROVIDERS } from './status-page';
@@ -35,6 +35,11 @@ import { TranscriptsController } from './transcripts/transcripts.controller';
 import { Sessions } from './access/sessions';
 import { SessionsController } from './access/sessions.controller';
 import { DashboardFiles } from './dashboard/dashboard-files';
+import { EditsController } from './definitions/edits.controller';
+import { RevisionsController } from './definitions/revisions.controller';
+import { ScheduleController } from './definitions/schedule.controller';
+import { OverviewController } from './summaries/overview.controller';
+import { RunnerSummariesController } from './summaries/runner-summaries.controller';
 import { Tokens } from './access/tokens';
 import { TokensController } from './access/tokens.controller';
 
@@ -46,7 +51,12 @@ import { TokensController } from './access/tokens.controller';
     TranscriptsController,
     RunnersController,
     ApplyController,
+    EditsController,
+    RevisionsController,
+    ScheduleController,
     SettingsController,
+    OverviewController,
+    RunnerSummariesController,
     ...INCIDENT_CONTROLLERS,
     ...CHANNEL_CONTROLLERS,
     ...CHECK_CONTROLLERS,
@@ -71,7 +81,7 @@ import { TokensController } from './access/tokens.controller';
     ...STATUS_PAGE_PROVIDERS,
     ...MONITOR_PROVIDERS,
     ...COLLECTION_PROVIDERS,
-    ...SKILL_PROVIDERS,
+
     ...BUDGET_PROVIDERS,
     ...QUEUE_PROVIDERS,
     ...OUTPUT_PROVIDERS,

@@ -21,6 +21,7 @@ export * from './refusal';
 export * from './runs';
 export * from './sessions';
 export * from './skills';
+export * from './summaries';
 export * from './text';
 export * from './triggers';
 export * from './watchers';

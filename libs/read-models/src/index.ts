@@ -7,3 +7,4 @@ export * from './collections';
 export * from './monitors';
 export * from './uptime';
 export * from './skills';
+export * from './summaries';

@@ -91,7 +91,8 @@ export class ReadModels {
     if (this.source.isInitialized) await this.source.destroy();
   }
 
-  private async runsAt(rows: number[][]): Promise<Run[]> {
+  /** Folds runs from the positions of their events. */
+  async runsAt(rows: number[][]): Promise<Run[]> {
     const events = await eventsWithoutInput(this.database, rows.flat());
     return rows.flatMap((positions) => runFrom(positions.flatMap((position) => events.get(position) ?? [])) ?? []);
   }

@@ -8,7 +8,7 @@ const RECONNECT_MS = 1500;
 const REFRESH_MS = 400;
 /** Probers' batches are left out: they are large and never stop, and a monitor's state has events of its own. */
 const TYPES =
-  'run*,attempt.*,output.*,insight.*,work_item.*,content_*,event.*,budget.*,incident.*,notice.*,dead_letter*,monitor.*,outage.*,prober.*,health.*,check.*,settings.*,secret.*,token.*,skill.*';
+  'run*,attempt.*,output*,insight.*,work_item.*,content_*,event.*,budget.*,incident.*,notice.*,dead_letter*,monitor.*,outage.*,prober.*,check.*,settings.*,secret.*,token.*,skill.*';
 
 /** Marks the answers that events have outdated, and reads again those on show, one round at a time. */
 class Refresher {

@@ -1,6 +1,6 @@
 import { Controller } from '@nestjs/common';
 import { Broker } from '#libs/bus';
-import type { Finding, Monitor, MonitorSummary, Role, Status } from '#libs/contracts';
+import type { Finding, Monitor, MonitorSummary, Role, Runner, Status, Warnings } from '#libs/contracts';
 import { Database, EventLog } from '#libs/event-log';
 import { Installation } from '#libs/host';
 import { version } from '#libs/platform';
@@ -36,18 +36,34 @@ export class StatusController {
     reply: 'Status',
   })
   async status(@CallerRole() role: Role): Promise<Status> {
-    const [{ items: runners }, { items: monitors }, unwatched, open_incidents, settings] = await Promise.all([
+    const [{ items: runners }, { items: monitors }, open_incidents] = await Promise.all([
       this.runners.page(role),
       listMonitors(this.models),
-      unwatchedWarnings(this.database),
       this.models.openIncidents(),
-      this.log.query(readSettings),
     ]);
+    const { url } = this.installation;
+    const warnings = await this.warningsOf(runners, monitors);
+    return { url, version: this.version, runners, monitors: monitors.map(summaryOf), open_incidents, warnings };
+  }
+
+  @Route('GET /api/v1/warnings', { role: 'read', summary: 'What the set-up lacks', reply: 'Warnings' })
+  async warnings(): Promise<Warnings> {
+    const [runners, monitors] = await Promise.all([this.models.runners(), listMonitors(this.models)]);
+    return { warnings: await this.warningsOf(runners.items, monitors.items) };
+  }
+
+  @Route('GET /api/v1/doctor', { role: 'admin', summary: 'Checks of the set-up', reply: 'Findings' })
+  examine(): Promise<Finding[]> {
+    return this.doctor.examine();
+  }
+
+  private async warningsOf(runners: Runner[], monitors: Monitor[]): Promise<string[]> {
+    const [unwatched, settings] = await Promise.all([unwatchedWarnings(this.database), this.log.query(readSettings)]);
     const definitions = runners.map(({ definition }) => definition);
     const watched = monitors.map(({ definition }) => definition);
     const all = [...definitions, ...watched];
     const routing = routingWarnings(all, settings);
-    const warnings = [
+    return [
       ...routing,
       ...(routing.length === 0 ? ownMailWarnings(settings) : []),
       ...(await this.log.query((read) => linkWarnings(read, all, settings))),
@@ -56,19 +72,6 @@ export class StatusController {
       ...unwatched,
       ...evidenceWarnings(watched),
     ];
-    return {
-      url: this.installation.url,
-      version: this.version,
-      runners,
-      monitors: monitors.map(summaryOf),
-      open_incidents,
-      warnings,
-    };
-  }
-
-  @Route('GET /api/v1/doctor', { role: 'admin', summary: 'Checks of the set-up', reply: 'Findings' })
-  examine(): Promise<Finding[]> {
-    return this.doctor.examine();
   }
 }
 

@@ -1,0 +1,58 @@
+import { useState } from 'react';
+import type { Fault } from '#libs/contracts';
+import { TEXT, valueAt, withValue, type Body, type Codec } from './draft';
+
+interface Binding<Value> {
+  value: Value;
+  onChange: (value: Value) => void;
+  error?: string;
+}
+
+export interface Draft {
+  /** The definition as it would be saved. */
+  body: Body;
+  text(field: string, codec?: Codec): Binding<string>;
+  set(field: string, value: unknown): void;
+  errorAt(field: string): string | undefined;
+  setFaults(faults: Fault[]): void;
+  /** The faults that no field has shown so far in this render. */
+  unclaimed(): Fault[];
+}
+
+export function useDraft(initial: Body): Draft {
+  const [base, setBase] = useState(initial);
+  const [typed, setTyped] = useState<Record<string, { text: string; codec: Codec }>>({});
+  const [faults, setFaults] = useState<Fault[]>([]);
+  const claimed = new Set<Fault>();
+  const isUnder = (field: string, parent: string): boolean =>
+    `${field.replace(/\[(\d+)\]/g, '.$1')}.`.startsWith(`${parent}.`);
+  const errorAt = (field: string): string | undefined => {
+    const fault = faults.find((one) => isUnder(one.field, field));
+    if (fault) claimed.add(fault);
+    return fault && `${fault.message} ${fault.fix}`;
+  };
+  const body = Object.entries(typed).reduce<unknown>(
+    (sofar, [field, { text, codec }]) =>
+      withValue(sofar, field, text.trim() === '' ? undefined : codec.read(text.trim())),
+    base,
+  );
+  return {
+    body: (body ?? {}) as Body,
+    text(field, codec = TEXT) {
+      const saved = valueAt(base, field);
+      const onChange = (text: string): void => setTyped((before) => ({ ...before, [field]: { text, codec } }));
+      return {
+        value: typed[field]?.text ?? (saved === undefined ? '' : codec.show(saved)),
+        onChange,
+        error: errorAt(field),
+      };
+    },
+    set(field, value) {
+      setBase((before) => (withValue(before, field, value) ?? {}) as Body);
+      setTyped((before) => Object.fromEntries(Object.entries(before).filter(([other]) => !isUnder(other, field))));
+    },
+    errorAt,
+    setFaults,
+    unclaimed: () => faults.filter((fault) => !claimed.has(fault)),
+  };
+}
