@@ -43,6 +43,9 @@ export class EventLog1798200000000 implements MigrationInterface {
 
       -- How far each service has consumed.
       create table cursors (service text primary key, position bigint not null);
+      -- The matcher's is apart, since it lags by design while no runner listens.
+      create table matcher_cursor (position bigint primary key);
+      insert into matcher_cursor values (0);
 
       create function lock_log() returns void language sql as 'select pg_advisory_xact_lock(1836540023, 0)';
     `);

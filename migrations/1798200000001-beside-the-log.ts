@@ -1,6 +1,6 @@
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 
-/** What must stay out of the log: secrets, the hashes of tokens and sessions, contact times, and the text that jobs print. */
+/** What must stay out of the log: secrets, the hashes of tokens and sessions, contact times, and the text that runs produce. */
 export class BesideTheLog1798200000001 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
     await runner.query(`
@@ -31,10 +31,19 @@ export class BesideTheLog1798200000001 implements MigrationInterface {
         text text not null,
         primary key (run_id, attempt, start)
       );
+      create table run_steps (
+        run_id text collate "C",
+        attempt integer,
+        step integer,
+        at timestamptz not null,
+        chars integer not null,
+        entry jsonb not null,
+        primary key (run_id, attempt, step)
+      );
     `);
   }
 
   async down(runner: QueryRunner): Promise<void> {
-    await runner.query('drop table secrets, tokens, sessions, contacts, run_output');
+    await runner.query('drop table secrets, tokens, sessions, contacts, run_output, run_steps');
   }
 }

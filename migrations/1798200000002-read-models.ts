@@ -1,9 +1,28 @@
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 
+/** One for each projection. All have the same shape. */
+const TABLES = [
+  'batches',
+  'collection_items',
+  'collections',
+  'event_queue',
+  'incidents',
+  'latency',
+  'listings',
+  'monitors',
+  'outbox',
+  'outputs',
+  'revisions',
+  'runners',
+  'runs',
+  'skills',
+  'uptime',
+];
+
 export class ReadModels1798200000002 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
     await runner.query('create schema read_models');
-    for (const table of ['runners', 'runs', 'incidents', 'outbox']) {
+    for (const table of TABLES) {
       await runner.query(`
         create table read_models.${table} (
           id text collate "C" primary key,
