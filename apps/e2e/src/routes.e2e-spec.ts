@@ -1,45 +1,171 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import Ajv from 'ajv/dist/2020';
-import { HOLD, eventually, report, startCluster, startReceiver, startSmtp } from '#libs/testing';
+import { HOLD, eventually, report, startReceiver, startSmtp, startUp } from '#libs/testing';
 
 const ROLES = ['read', 'trigger', 'operate', 'admin'];
 const tokens = {};
-let cluster;
-let gateway;
+/** What `populate` made. A path's `{parameter}` defaults to the entry of that name. */
+const made = {};
+
+/**
+ * Each route's role, or null for none, and then the requests that it must accept, which are sent in this order.
+ * A request is `{id, query, body}`, or a function that gives one. A GET for the role `read` that needs only the
+ * defaults has no line.
+ */
+// prettier-ignore
+const ROUTES = {
+  'GET /health': [null],
+  'GET /metrics': [null],
+  'GET /api/v1/openapi.json': [null],
+  'GET /status': [null],
+  'GET /status/{kind}/{badge}': [null, {}, { query: '?uptime=30d' }],
+  'GET /ack/{link}': [null],
+  'POST /ack/{link}': [null, { body: new URLSearchParams({ answer: 'snooze' }) }],
+  'POST /api/v1/session': [null, () => ({ body: { secret: tokens.read } })],
+
+  'POST /api/v1/login-links': ['read'],
+  'DELETE /api/v1/session': ['read'],
+  'GET /api/v1/events/stream': ['read', { query: '?after=0' }],
+  'GET /api/v1/schedule': ['read', { query: '?cron=@daily' }],
+  'GET /api/v1/uptime': ['read', { query: '?monitors=site' }],
+  'GET /api/v1/runs/recent': ['read', { query: '?runners=broken' }],
+
+  'POST /api/v1/runners/trigger': ['trigger', { body: { runner_id: 'held' } }, { body: [{ runner_id: 'held', input: [1] }] }],
+  'POST /api/v1/events': ['trigger', { body: { type: 'invoice.sent' } }],
+  'POST /api/v1/work-items': ['trigger', { body: { title: 'Call back' } }],
+
+  'POST /api/v1/runners/runs/{run_id}/cancel': ['operate'],
+  'PUT /api/v1/runners/runs/{run_id}/rating': ['operate', () => ({ id: made.ended, body: { rating: 'up' } })],
+  'POST /api/v1/runners/{name}/pause': ['operate'],
+  'POST /api/v1/runners/{name}/resume': ['operate'],
+  'POST /api/v1/runners/{name}/check': ['operate'],
+  'POST /api/v1/runners/{name}/silence': ['operate', { body: { seconds: 60 } }, { body: { seconds: 0 } }],
+  'POST /api/v1/runners/{name}/kill': ['operate', { body: { reason: 'wrong totals' } }],
+  'POST /api/v1/runners/{name}/revive': ['operate'],
+  'POST /api/v1/incidents/{incident_id}/entry': ['operate', { body: { fix: 'Deleted the rows' } }],
+  'POST /api/v1/incidents/{incident_id}/snooze': ['operate', { body: { seconds: 60 } }],
+  'POST /api/v1/incidents/{incident_id}/ack': ['operate'],
+  'POST /api/v1/incidents/{incident_id}/resolve': ['operate'],
+  'POST /api/v1/runners/{name}/unfreeze': ['operate'],
+  'POST /api/v1/monitors/{name}/check': ['operate'],
+  'POST /api/v1/monitors/{name}/silence': ['operate', { body: { seconds: 60 } }],
+  'POST /api/v1/monitors/{name}/pause': ['operate'],
+  'POST /api/v1/monitors/{name}/resume': ['operate'],
+  'POST /api/v1/dead-letters/{dead_letter_id}/retry': ['operate', () => ({ id: made.letters[0] })],
+  'POST /api/v1/dead-letters/{dead_letter_id}/discard': ['operate', () => ({ id: made.letters[1] })],
+  'POST /api/v1/outputs/{output_id}/approve': ['operate'],
+  'POST /api/v1/outputs/{output_id}/retry': ['operate'],
+  'PUT /api/v1/outputs/{output_id}/item-status': ['operate', { body: { item_status: 'done' } }],
+  'POST /api/v1/outputs/{output_id}/reject': ['operate', () => ({ id: made.outputs[1] })],
+  'POST /api/v1/outputs/approve': ['operate', () => ({ body: { output_ids: [made.outputs[2]] } })],
+  'POST /api/v1/outputs/retry': ['operate', () => ({ body: { output_ids: [made.outputs[2]] } })],
+  'POST /api/v1/outputs/reject': ['operate', () => ({ body: { output_ids: [made.outputs[3]] } })],
+  'POST /api/v1/queue/{position}/retry': ['operate'],
+  'POST /api/v1/digest': ['operate', { body: {} }, { body: { send: true } }],
+
+  'POST /api/v1/apply': ['admin', { body: { documents: [{ body: { runner: 'new', builtin: 'noop' } }] } }],
+  'PUT /api/v1/runners/{name}': ['admin', { id: 'spare', body: { builtin: 'noop' } }],
+  'DELETE /api/v1/runners/{name}': ['admin', { id: 'spare' }],
+  'PUT /api/v1/monitors/{name}': ['admin', () => ({ id: 'other', body: { http: { url: `${up.url}/health` } } })],
+  'DELETE /api/v1/monitors/{name}': ['admin', { id: 'other' }],
+  'POST /api/v1/external-check': ['admin', () => ({ body: { url: `${up.url}/status` } })],
+  'POST /api/v1/channels/{name}/test': ['admin', { id: 'audit' }],
+  'POST /api/v1/mail/confirm': ['admin'],
+  'POST /api/v1/probers': ['admin', { body: { network_label: 'cloud' } }],
+  'DELETE /api/v1/probers/{id}': ['admin', () => ({ id: made.prober })],
+  'PUT /api/v1/secrets/{name}': ['admin', { id: 'KEY', body: { value: 'some value' } }],
+  'GET /api/v1/secrets': ['admin'],
+  'DELETE /api/v1/secrets/{name}': ['admin', { id: 'KEY' }],
+  'POST /api/v1/tokens': ['admin', { body: { role: 'read' } }],
+  'GET /api/v1/tokens': ['admin'],
+  'DELETE /api/v1/tokens/{token_id}': ['admin'],
+  'GET /api/v1/doctor': ['admin'],
+  'POST /api/v1/replay': ['admin', { body: { verify: true } }],
+};
+
+let up;
 let receiver;
 let smtp;
 let routes;
 let ajv;
 
 beforeAll(async () => {
-  [cluster, receiver, smtp] = await Promise.all([startCluster(), startReceiver(), startSmtp()]);
-  gateway = await cluster.serve(['all'], { env: smtp.env });
-  const { client } = gateway;
+  [receiver, smtp] = await Promise.all([startReceiver(), startSmtp()]);
+  up = await startUp({ env: smtp.env });
+  const { client } = up;
   for (const role of ROLES) tokens[role] = (await client.createToken({ role })).token;
-  const { body: document } = await gateway.api('GET', '/api/v1/openapi.json');
+  const { body: document } = await up.api('GET', '/api/v1/openapi.json');
   ajv = new Ajv({ strict: false }).addSchema(document, 'openapi');
   routes = Object.entries(document.paths).flatMap(([path, methods]) =>
     Object.entries(methods).map(([method, operation]) => ({
       name: `${method.toUpperCase()} ${path}`,
-      role: operation['x-role'],
+      role: operation['x-role'] ?? null,
       responses: operation.responses,
       pointer: `openapi#/paths/${encodeURIComponent(path.replaceAll('/', '~1'))}/${method}`,
     })),
   );
-  await client.save(
-    { runner: 'held', entrypoint: `${report({ heartbeat: 'page 1' })}; echo hello; ${HOLD}`, overlap: 'allow' },
-    { runner: 'broken', entrypoint: report({ error: { class: 'state', symptom: 'drift' } }), schedule: '0 0 29 2 *' },
-  );
-  await client.finish('broken');
-  await eventually(async () => expect(await client.outbox()).toHaveLength(1));
+  await populate(client);
 });
-afterAll(() => Promise.all([cluster?.stop(), receiver?.stop(), smtp?.stop()]));
+afterAll(() => Promise.all([up?.stop(), receiver?.stop(), smtp?.stop()]));
+
+/** Makes one of everything that a route can name. */
+async function populate(client) {
+  const letter = (item) => ({ dead_letter: { item, reason: 'no such customer' } });
+  const output = (key) => ({ output: { target: 'work_item', title: 'Fix it', body: 'Paid twice.', key } });
+  const frozen = report({ error: { class: 'state', symptom: 'drift' } });
+  const channels = { audit: { type: 'webhook', url: receiver.url, secret: receiver.secret } };
+  writeFileSync(join(client.dir, 'rows.json'), '[{"id": 1}]');
+  await client.save(
+    { owner_email: 'ops@example.org', external_check_url: `${up.url}/health`, channels },
+    { runner: 'held', entrypoint: `${report({ heartbeat: 'page 1' })}; echo hello; ${HOLD}`, overlap: 'allow' },
+    { runner: 'broken', entrypoint: frozen, schedule: '0 0 29 2 *', public: true },
+    { runner: 'loud', entrypoint: frozen, alerts: { page: 'audit' } },
+    { runner: 'picky', entrypoint: report(letter(1), letter(2)) },
+    { runner: 'audit', entrypoint: report(...[...'abcd'].map(output)), outputs: [{ target: 'work_item' }] },
+    { runner: 'books', entrypoint: 'exit 1', on: [{ event: 'invoice.paid' }] },
+    { runner: 'rows', builtin: 'sync', with: { collection: 'rows', file: 'rows.json', key: 'id' } },
+    { monitor: 'site', http: { url: `${up.url}/health` }, interval: '1s', public: true },
+  );
+  await up.api('POST', '/api/v1/events', { type: 'invoice.paid' });
+  const [ended] = await Promise.all(['broken', 'loud', 'picky', 'audit', 'rows'].map((name) => client.finish(name)));
+  const run_id = await client.start('held');
+  const listed = (path, count, wanted = () => true) =>
+    eventually(async () => {
+      const items = (await up.api('GET', `/api/v1${path}`)).body.items.filter(wanted);
+      expect([path, items.length]).toEqual([path, count]);
+      return items;
+    });
+  await eventually(async () => expect((await client.run(run_id)).heartbeat).toBeDefined());
+  const outputs = (await listed('/outputs', 4)).map(({ output_id }) => output_id);
+  const letters = await listed('/dead-letters', 2, ({ subject }) => subject === 'picky');
+  Object.assign(made, {
+    run_id,
+    ended: ended.run_id,
+    incident_id: (await listed('/incidents?subject=broken', 1))[0].incident_id,
+    token_id: (await client.createToken({ role: 'read' })).token_id,
+    prober: (await up.api('POST', '/api/v1/probers', { network_label: 'home' })).body.prober_id,
+    position: (await listed('/queue?status=failed', 1))[0].position,
+    letters: letters.map(({ dead_letter_id }) => dead_letter_id),
+    output_id: outputs[0],
+    outputs,
+    kind: 'monitors',
+    badge: 'site.svg',
+    link: await eventually(() => /\/ack\/(\S+)/.exec(receiver.deliveries.map(({ body }) => body.text).join('\n'))[1]),
+  });
+}
+
+function defaultId(path, parameter) {
+  if (parameter !== 'name') return made[parameter];
+  return { runners: 'broken', monitors: 'site', collections: 'rows' }[path.split('/')[3]];
+}
 
 /** Of a stream of events, it reads only the first. */
-async function call(route, token, { id = 'nothing', query = '', body } = {}) {
+async function call(route, token, { id, query = '', body } = {}) {
   const [method, path] = route.name.split(' ');
-  const reply = await fetch(gateway.url + path.replace(/\{\w+\}/, id) + query, {
+  const reply = await fetch(up.url + path.replace(/\{(\w+)\}/g, (_, name) => id ?? defaultId(path, name)) + query, {
     method,
-    headers: token ? { authorization: `Bearer ${token}` } : {},
+    headers: { 'midwatch-session': '1', ...(token && { authorization: `Bearer ${token}` }) },
     body: body instanceof URLSearchParams ? body : JSON.stringify(body),
     redirect: 'manual',
   });
@@ -62,36 +188,23 @@ function expectDocumented(route, { reply, type, text }) {
   expect([where, ajv.errors]).toEqual([where, null]);
 }
 
-it('gives each kind of route the role that the manual names', () => {
-  const needing = (role) => routes.filter((route) => route.role === role).map(({ name }) => name);
-  expect(needing(undefined).sort()).toEqual([
-    'GET /ack/{link}',
-    'GET /api/v1/openapi.json',
-    'GET /health',
-    'GET /incidents/{incident_id}',
-    'GET /metrics',
-    'GET /runs/{run_id}',
-    'POST /ack/{link}',
-  ]);
-  expect(needing('read').filter((name) => !name.startsWith('GET ') || /secrets|tokens/.test(name))).toEqual([]);
-  expect(needing('trigger')).toEqual(['POST /api/v1/runners/trigger']);
-  expect(
-    needing('operate')
-      .map((name) => name.split('/').at(-1))
-      .sort(),
-  ).toEqual('ack cancel check digest discard entry kill pause resolve resume retry revive silence unfreeze'.split(' '));
+it('gives each route the role in its line, and has a line for every route but a plain read', () => {
+  const roles = routes.filter(({ name, role }) => name in ROUTES || role !== 'read' || !name.startsWith('GET '));
+  expect(Object.fromEntries(roles.map(({ name, role }) => [name, role]))).toEqual(
+    Object.fromEntries(Object.entries(ROUTES).map(([name, [role]]) => [name, role])),
+  );
 });
 
 it.each([undefined, 'unknown', ...ROLES])('holds every route to its role, for the token: %s', async (holder) => {
   const token = holder === 'unknown' ? `${tokens.admin.slice(0, -4)}0000` : tokens[holder];
   for (const route of routes) {
-    // A request that gets past the guard is refused for its key or its id, and changes nothing.
+    // A request that gets past the guard is refused for its key or its id, or does no harm.
     const body = route.name.startsWith('GET') ? undefined : { unknown_key: 1 };
-    const answer = await call(route, token, { query: '?after=0', body });
+    const answer = await call(route, token, { id: 'nothing', query: '?after=0', body });
     const { status, headers } = answer.reply;
     const rank = ROLES.indexOf(holder);
     const expected = rank >= ROLES.indexOf(route.role) ? 'let in' : rank < 0 ? 401 : 403;
-    const outcome = [200, 204, 400, 404, 409].includes(status) ? 'let in' : status;
+    const outcome = [200, 201, 204, 400, 404, 409].includes(status) ? 'let in' : status;
     expect([route.name, outcome]).toEqual([route.name, expected]);
     if (status === 401) expect(headers.get('www-authenticate')).toBe('Bearer');
     expectDocumented(route, answer);
@@ -99,53 +212,11 @@ it.each([undefined, 'unknown', ...ROLES])('holds every route to its role, for th
 });
 
 it('answers every route as its OpenAPI document says', async () => {
-  const { client } = gateway;
-  const running = await client.start('held');
-  await eventually(async () => expect((await client.run(running)).heartbeat).toBeDefined());
-  const [{ incident_id }] = await client.incidents();
-  await client.setSecret('SPARE', 'a spare value');
-  const { token_id } = await client.createToken({ role: 'read' });
-  const letter = (item) => ({ dead_letter: { item, reason: 'no such customer' } });
-  await client.save({ runner: 'picky', entrypoint: report(letter(1), letter(2)) });
-  await client.finish('picky');
-  const letters = await eventually(async () => {
-    const items = (await client.deadLetters()).filter(({ subject }) => subject === 'picky');
-    expect(items).toHaveLength(2);
-    return items.map(({ dead_letter_id }) => dead_letter_id);
-  });
-  const channels = { audit: { type: 'webhook', url: receiver.url, secret: receiver.secret } };
-  await client.save({ owner_email: 'ops@example.org', channels });
-  await client.save({ runner: 'loud', entrypoint: report({ error: { class: 'state' } }), alerts: { page: 'audit' } });
-  await client.finish('loud');
-  const [, link] = await eventually(() => {
-    const page = receiver.deliveries.find(({ body }) => body.kind === 'page');
-    return [.../\/ack\/(\S+)/.exec(page.body.text)];
-  });
-  const ids = { run_id: running, name: 'broken', incident_id, token_id, link };
-  const requests = {
-    'POST /api/v1/runners/trigger': [{ body: { runner_id: 'held' } }, { body: [{ runner_id: 'held', input: [1] }] }],
-    'POST /api/v1/apply': [{ body: { documents: [{ body: { runner: 'new', builtin: 'noop' } }] } }],
-    'POST /api/v1/external-check': [{ body: { url: 'http://127.0.0.1:9/canary' } }],
-    'POST /api/v1/tokens': [{ body: { role: 'read' } }],
-    'PUT /api/v1/secrets/{name}': [{ id: 'KEY', body: { value: 'some value' } }],
-    'DELETE /api/v1/secrets/{name}': [{ id: 'SPARE' }],
-    'POST /api/v1/replay': [{ body: { verify: true } }],
-    'POST /api/v1/runners/{name}/kill': [{ body: { reason: 'wrong totals' } }],
-    'POST /api/v1/runners/{name}/silence': [{ body: { seconds: 60 } }, { body: { seconds: 0 } }],
-    'POST /api/v1/incidents/{incident_id}/entry': [{ body: { fix: 'Deleted the rows' } }],
-    'POST /api/v1/dead-letters/{dead_letter_id}/retry': [{ id: letters[0] }],
-    'POST /api/v1/dead-letters/{dead_letter_id}/discard': [{ id: letters[1] }],
-    'POST /api/v1/channels/{name}/test': [{ id: 'audit' }],
-    'POST /api/v1/digest': [{ body: {} }, { body: { send: true } }],
-    'POST /ack/{link}': [{ body: new URLSearchParams({ answer: 'snooze' }) }],
-    'GET /api/v1/events/stream': [{ query: '?after=0' }],
-  };
-  // An incident that has resolved takes no acknowledgement.
-  const resolves = ({ name }) => Number(/\/(resolve|unfreeze)$/.test(name));
-  for (const route of routes.toSorted((a, b) => resolves(a) - resolves(b))) {
-    for (const request of requests[route.name] ?? [{}]) {
-      const id = ids[/\{(\w+)\}/.exec(route.name)?.[1]];
-      const answer = await call(route, tokens[route.role], { id, ...request });
+  const place = ({ name }) => Object.keys(ROUTES).indexOf(name);
+  for (const route of routes.toSorted((a, b) => place(a) - place(b))) {
+    const [, first = {}, ...others] = ROUTES[route.name] ?? [];
+    for (const request of [first, ...others]) {
+      const answer = await call(route, tokens[route.role], typeof request === 'function' ? request() : request);
       expect([route.name, answer.reply.status < 400 || answer.text]).toEqual([route.name, true]);
       expectDocumented(route, answer);
     }
@@ -166,7 +237,9 @@ it.each([
 ])('refuses an id that cannot be one, on every route: %#', async (id) => {
   for (const route of routes.filter(({ name }) => name.includes('{'))) {
     const answer = await call(route, tokens.admin, { id });
-    expect(`${route.name} ${answer.reply.status}`).toMatch(/ (400|404|414)$/);
+    // That is a good name for a new definition, so there it is the missing body that is refused.
+    const defines = id === 'constructor' && /^PUT .*(runners|monitors)\/\{name\}$/.test(route.name);
+    expect(`${route.name} ${answer.reply.status}`).toMatch(defines ? / 422$/ : / (400|404|414)$/);
     expectDocumented(route, answer);
   }
 });
