@@ -3,6 +3,7 @@ import type { Midwatch } from './midwatch';
 import { MONITOR_MEASURES } from './monitors';
 import { peer } from './peers/peer';
 import { PROBE_MEASURES } from './probes';
+import { STORM_MEASURE } from './storm';
 
 export interface Comparison {
   ours: string;
@@ -81,6 +82,7 @@ export const MEASURES: Measure[] = [
     comparisons: [{ ours: 'Midwatch', theirs: 'bare spawn', goal: 0.7 }],
   },
   meterMeasure((midwatch) => midwatch.up.client),
+  STORM_MEASURE,
   ...PROBE_MEASURES,
   ...MONITOR_MEASURES,
 ];
