@@ -106,7 +106,8 @@ export class Attempts {
     if (!found) return undefined;
     const { definition, logged, installationBudget } = found;
     const { event_position } = found.run;
-    const cause = event_position === undefined ? undefined : await persist(() => causeAt(this.database, event_position));
+    const cause =
+      event_position === undefined ? undefined : await persist(() => causeAt(this.database, event_position));
     // An event says that it is time. Only where the runbook names no input is it the input too.
     const isInput = found.run.trigger === 'event' && definition.input === undefined;
     const run = isInput ? { ...found.run, input: cause?.event.data } : found.run;

@@ -1,6 +1,14 @@
 import fc from 'fast-check';
 import { NO_PROGRESS, OUTPUT_LIMITS, Refusal } from '#libs/contracts';
-import { applyDefinitions, freezeRunner, loseAttempt, RUN_STREAMS, startAttempt, triggerRun, unfreezeRunner } from '#libs/runs';
+import {
+  applyDefinitions,
+  freezeRunner,
+  loseAttempt,
+  RUN_STREAMS,
+  startAttempt,
+  triggerRun,
+  unfreezeRunner,
+} from '#libs/runs';
 import { definitionOf, Scenario } from '#libs/testing';
 import {
   approveOutputs,
@@ -57,7 +65,12 @@ describe('staging', () => {
     const world = new World('semi_auto');
     world.end([item('a')]);
     world.end([item('a'), item('a', 'insight'), item('b'), item('b'), item()], { ...SUCCEEDED, produced: 10 });
-    expect(world.all('output.staged').map(({ status }) => status).join(' ')).toBe('held discarded held held discarded held');
+    expect(
+      world
+        .all('output.staged')
+        .map(({ status }) => status)
+        .join(' '),
+    ).toBe('held discarded held held discarded held');
     expect(world.all('runner.completed').map(({ produced }) => produced)).toEqual([1, 13]);
     expect(world.all('outputs.held').map(({ count }) => count)).toEqual([1, 3]);
   });
@@ -104,7 +117,11 @@ describe('staging', () => {
           }
         } else {
           const run_id = world.start(kind === 'dry' || undefined);
-          world.end(keys.map((key) => item(key)), kind === 'fail' ? FAILED : SUCCEEDED, run_id);
+          world.end(
+            keys.map((key) => item(key)),
+            kind === 'fail' ? FAILED : SUCCEEDED,
+            run_id,
+          );
           if (kind === 'succeed') real.add(run_id);
         }
         frozen = kind === 'freeze' || (frozen && kind !== 'unfreeze');

@@ -1,4 +1,12 @@
-import { INSTALLATION, TRIGGER_LIMITS, type EventData, type NewEvent, type Overlap, type Read, type Unmet } from '#libs/contracts';
+import {
+  INSTALLATION,
+  TRIGGER_LIMITS,
+  type EventData,
+  type NewEvent,
+  type Overlap,
+  type Read,
+  type Unmet,
+} from '#libs/contracts';
 import { stopRun } from './cancel';
 import { hasRoomFor, lastInLine } from './line';
 import { isOpen, runStream, type RunState } from './run';
@@ -10,7 +18,18 @@ const MOST_REPLACED = 200;
 /** A run that asks to be admitted. */
 export type Candidate = Pick<
   EventData['run.queued'],
-  'run_id' | 'trigger' | 'slot' | 'next_slot' | 'input' | 'request_hash' | 'by' | 'dry_run' | 'force' | 'dead_letter_id' | 'event_position' | 'depth'
+  | 'run_id'
+  | 'trigger'
+  | 'slot'
+  | 'next_slot'
+  | 'input'
+  | 'request_hash'
+  | 'by'
+  | 'dry_run'
+  | 'force'
+  | 'dead_letter_id'
+  | 'event_position'
+  | 'depth'
 >;
 
 /** Applies an overlap rule to a new run. */
@@ -27,7 +46,10 @@ export function admit(read: Read, runner: RunnerState, candidate: Candidate, ove
   return [queued(runner, candidate, true, last)];
 }
 
-function whyBarred({ manual_only }: RunnerState, { trigger, by = INSTALLATION, depth = 0 }: Candidate): Unmet | undefined {
+function whyBarred(
+  { manual_only }: RunnerState,
+  { trigger, by = INSTALLATION, depth = 0 }: Candidate,
+): Unmet | undefined {
   if (depth > TRIGGER_LIMITS.depth) {
     const reason = `it is more than ${TRIGGER_LIMITS.depth} levels below its root run. Look for a loop of chains and events`;
     return { precondition: 'too_deep', reason };

@@ -55,7 +55,8 @@ export function evolveEntry(entry: Entry | null, event: Fact): Entry | null {
 }
 
 function evolveRun(run: StartedRun, event: Fact): StartedRun {
-  const reaching = (run_id: string, status: RunStatus): StartedRun => (run_id === run.run_id ? { ...run, status } : run);
+  const reaching = (run_id: string, status: RunStatus): StartedRun =>
+    run_id === run.run_id ? { ...run, status } : run;
   switch (event.type) {
     case 'event.retried': {
       const again = event.data.runs.find(({ runner }) => runner === run.runner);

@@ -60,7 +60,10 @@ function checkNames({ type, subject }: Publish): void {
   }
   if (OWN_EVENT_PREFIXES.includes(prefix.toLowerCase())) {
     const other = `app_${type}`;
-    throw new Refusal('invalid', `Types that start with "${prefix}." are Midwatch's own. Use another, such as ${other}.`);
+    throw new Refusal(
+      'invalid',
+      `Types that start with "${prefix}." are Midwatch's own. Use another, such as ${other}.`,
+    );
   }
   if (!NAME.test(subject))
     throw new Refusal('invalid', 'A subject is 1 to 63 letters, digits, _ and -. Put anything else in `data`.');

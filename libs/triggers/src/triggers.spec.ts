@@ -2,7 +2,16 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { NO_PROGRESS, OWN_EVENT_PREFIXES } from '#libs/contracts';
-import { applyDefinitions, endAttempt, pauseRunner, RUN_STREAMS, runStream, startAttempt, takeSlots, triggerRun } from '#libs/runs';
+import {
+  applyDefinitions,
+  endAttempt,
+  pauseRunner,
+  RUN_STREAMS,
+  runStream,
+  startAttempt,
+  takeSlots,
+  triggerRun,
+} from '#libs/runs';
 import { definitionOf, Scenario } from '#libs/testing';
 import { followRunner, LISTENER_CHANGES, Listeners, listenerStream, matchEvent, retryEvent, TRIGGER_STREAMS } from '.';
 import { passes } from './filter';
@@ -21,7 +30,7 @@ class World extends Scenario {
 
   /** Plays the matcher and an executor until nothing is left to do. */
   settle(status = 'succeeded', from = this.matched) {
-    for (this.matched = from; this.matched < this.history.length; ) {
+    for (this.matched = from; this.matched < this.history.length;) {
       const event = this.history[this.matched++];
       if (this.listeners.mayWant(event)) this.when(matchEvent, { event, matches: this.listeners.matches(event) });
       if (LISTENER_CHANGES.includes(event.type) && this.when(followRunner, event).length > 0)
@@ -64,7 +73,12 @@ it.each([
 ])('a chain follows %s with %j', (status, children) => {
   const world = new World({ root: { chain: { on_complete: ['next'], on_error: ['triage'] } }, next: {}, triage: {} });
   world.run('root', status);
-  expect(world.all('run.queued').slice(1).map(({ runner }) => runner)).toEqual(children);
+  expect(
+    world
+      .all('run.queued')
+      .slice(1)
+      .map(({ runner }) => runner),
+  ).toEqual(children);
 });
 
 it('records that a chain did not start a paused child', () => {

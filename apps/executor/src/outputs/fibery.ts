@@ -59,7 +59,9 @@ class Task {
     if (reply?.success === true) return { delivery, result: reply.result };
     if (reply?.success !== false) return { delivery: { outcome: 'uncertain', detail: "the reply is not Fibery's" } };
     const reason = reply.result?.message;
-    return { delivery: refused(`Fibery refused it${typeof reason === 'string' ? `: ${cut(reason, REASON_CHARS)}` : ''}`) };
+    return {
+      delivery: refused(`Fibery refused it${typeof reason === 'string' ? `: ${cut(reason, REASON_CHARS)}` : ''}`),
+    };
   }
 
   private async post(path: string, body: unknown): Promise<Answer> {

@@ -49,7 +49,9 @@ export async function write(
   const surroundings = await surroundingsOf(own, secrets);
   let to: OutputTarget | Channel;
   try {
-    to = mapStrings(name === undefined ? entry : (channels[name] as Channel), (text) => surroundings.expand(text).trim());
+    to = mapStrings(name === undefined ? entry : (channels[name] as Channel), (text) =>
+      surroundings.expand(text).trim(),
+    );
   } catch (error) {
     return refused(surroundings.mask(messageOf(error)));
   }

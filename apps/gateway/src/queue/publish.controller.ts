@@ -37,7 +37,10 @@ export class PublishController {
     const { type, id = key || uniqueId('evt'), source = '', subject = 'external', data = {}, ...rest } = request;
     const stray = Object.keys(rest).find((name) => !REPLACED.includes(name));
     if (stray !== undefined)
-      throw new Refusal('invalid', `An event has no key ${JSON.stringify(stray.slice(0, 100))}. Put it under \`data\`.`);
+      throw new Refusal(
+        'invalid',
+        `An event has no key ${JSON.stringify(stray.slice(0, 100))}. Put it under \`data\`.`,
+      );
     if (Buffer.byteLength(JSON.stringify(data)) > TRIGGER_LIMITS.dataBytes) {
       const limit = `An event's data may have at most ${TRIGGER_LIMITS.dataBytes} bytes.`;
       throw new Refusal('too_large', `${limit} Pass a path or a URL instead.`);

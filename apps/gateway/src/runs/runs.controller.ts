@@ -1,5 +1,13 @@
 import { Body, Controller, Param, Query } from '@nestjs/common';
-import { NAME, type OutputQuery, type RatingRequest, type Run, type RunOutput, type RunPage, type RunsQuery } from '#libs/contracts';
+import {
+  NAME,
+  type OutputQuery,
+  type RatingRequest,
+  type Run,
+  type RunOutput,
+  type RunPage,
+  type RunsQuery,
+} from '#libs/contracts';
 import { Database, EventLog, leaseOf } from '#libs/event-log';
 import { rateRun } from '#libs/outputs';
 import { ReadModels } from '#libs/read-models';
