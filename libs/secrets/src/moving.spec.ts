@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { derivedId } from '#libs/contracts';
+import { derivedId, mapStrings } from '#libs/contracts';
 import { definitionOf } from '#libs/testing';
 import { expand, namesASecret, SecretMover, secretsOfAll } from '.';
 
@@ -139,4 +139,22 @@ it('moves the secrets of outputs, tools and built-ins, and nothing else of them'
   );
   expect(JSON.parse(restore(saved))).toEqual(definition);
   expect(JSON.stringify(mover.fromRunner(JSON.parse(saved)))).toBe(saved);
+});
+
+it('moves the secrets in JSON that is written as text, and keeps every other byte', () => {
+  const body = `{ "user": "password", "n": \${COUNT}, "auth": {"api-key" : "s\\"1"},\n "next": "https://h/?token=s2" }\n`;
+  const definition = definitionOf('call', {
+    with: { body },
+    env: { CONFIG: '[{"clientSecret":"s3","id":12345678901234567890}]' },
+    tools: { mcp: { near: { command: ['serve', '--config', '{"token":"s4"}'], env: { A: '{"password":"s5"}' } } } },
+  });
+  const saved = mover.fromRunner(definition);
+  expect(moved().sort()).toEqual(['s2', 's3', 's4', 's5', 's\\"1']);
+  expect(mapStrings(saved, restore)).toEqual(definition);
+  expect(mover.fromRunner(saved)).toEqual(saved);
+});
+
+it.each(['"', '\\"', '"a":', ' '])('gets through a JSON body of %s', (unit) => {
+  const body = `{"${unit.repeat(500_000 / unit.length)}`;
+  expect(mover.fromRunner(definitionOf('call', { with: { body } })).with.body === body).toBe(true);
 });

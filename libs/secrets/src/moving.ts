@@ -14,6 +14,10 @@ const PLAIN_CHANNEL_KEYS = ['type', 'to', 'chat_id'];
 /** The services whose URLs are their own passwords. */
 const WEBHOOK = /^https:\/\/(hooks\.slack\.com|discord(app)?\.com\/api\/webhooks|api\.telegram\.org\/bot)/i;
 
+const LOOKS_LIKE_JSON = /^\s*(\{\s*"|\[\s*[[{"])/;
+/** A string, with the colon that makes it a key, or a comma. An unended string is one piece, which keeps the search linear. */
+const JSON_PIECE = /"((?:[^"\\]|\\.)*)"(\s*:)?|".*|,/gs;
+
 /** Takes the literal secrets out of definitions, and leaves references in their place. */
 export class SecretMover {
   /** The values that were taken out, by the names that now refer to them. */
@@ -55,7 +59,10 @@ export class SecretMover {
   }
 
   private fromVariables(env: Record<string, string>): Record<string, string> {
-    return mapValues(env, (value, name) => (namesASecret(name, value) ? this.move(value) : value));
+    return mapValues(env, (value, name) => {
+ if (namesASecret(name, value)) return this.move(value);
+ return LOOKS_LIKE_JSON.test(value) ? this.fromJsonText(value) : value;
+});
   }
 
   /** Whoever has the URL of a webhook can post to it. That of a Fibery workspace opens nothing. */
@@ -90,11 +97,29 @@ export class SecretMover {
       const [, scheme = '', rest = text] = /^((?:bearer|basic|token) +)(.*)$/i.exec(text) ?? [];
       return scheme !== '' || isSecretHeader(key) ? scheme + this.move(rest) : text;
     }
-    if (['env', 'json'].includes(parent) && namesASecret(key, text)) return this.move(text);
-    // The fields of a form are written like a query.
-    if (key === 'body' && parent === '') return replaceUrlSecrets(`?${text}`, (secret) => this.move(secret)).slice(1);
+    if (['env', 'json'].includes(parent) && namesASecret(key.replace(/[.-]/g, '_'), text)) return this.move(text);
+    if (key === 'body' && parent === '') return this.fromBody(text);
+    // A program's settings are often JSON in one argument or variable.
+    if (LOOKS_LIKE_JSON.test(text)) return this.fromJsonText(text);
     if (!/^https?:\/\//i.test(text)) return text;
     return WEBHOOK.test(text) ? this.move(text) : replaceUrlSecrets(text, (secret) => this.move(secret));
+  }
+
+  private fromBody(text: string): string {
+    if (LOOKS_LIKE_JSON.test(text)) return this.fromJsonText(text);
+    // The fields of a form are written like a query.
+    return replaceUrlSecrets(`?${text}`, (secret) => this.move(secret)).slice(1);
+  }
+
+  /** It is not parsed: a reference may stand for a number, and what is sent must stay the same to the byte. */
+  private fromJsonText(text: string): string {
+    let name = '';
+    return text.replace(JSON_PIECE, (piece, inner: string | undefined, colon: string | undefined) => {
+      const key = name;
+      name = colon === undefined ? '' : (inner ?? '');
+      if (inner === undefined || colon !== undefined) return piece;
+      return `"${this.fromRequestText(inner, key, 'json')}"`;
+    });
   }
 
   /** Both `--api-key=VALUE` and `--api-key VALUE`. */
