@@ -1,4 +1,4 @@
-import { createServer, type RequestListener, type Server } from 'node:http';
+import { createServer, type IncomingMessage, type RequestListener, type Server } from 'node:http';
 import type { DynamicModule, NestApplicationOptions } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
@@ -6,6 +6,14 @@ import type { FastifyReply } from 'fastify';
 import { LIMITS } from '#libs/contracts';
 import type { Divert } from '#libs/host';
 import { refuseConnection, sendProblem } from './problem.filter';
+import { ROUTES } from './route';
+
+/** The router takes `runners/runs/health` for a run's route. In capitals, which names fold, it is the runner's. */
+function pastRunRoutes({ url = '' }: IncomingMessage): string {
+  const part = /^\/api\/v1\/runners\/runs\/([a-z]+)(\?|$)/.exec(url)?.[1];
+  const isRunners = part !== undefined && ROUTES.some(({ path }) => path === `/api/v1/runners/:name/${part}`);
+  return isRunners ? url.replace('/runs/', '/RUNS/') : url;
+}
 
 export async function createHttpApp(
   root: DynamicModule,
@@ -19,6 +27,7 @@ export async function createHttpApp(
       createServer({ requestTimeout: 60_000, keepAliveTimeout: 72_000 }, (request, response) => {
         if (!divert(request, response)) route(request, response);
       }),
+    rewriteUrl: pastRunRoutes,
     routerOptions: { maxParamLength: 200 },
     frameworkErrors: (error: Error, _: unknown, reply: FastifyReply) => sendProblem(reply, error),
     clientErrorHandler: refuseConnection,
