@@ -307,6 +307,24 @@ describe('triggers', () => {
 });
 
 describe('afterwards', () => {
+  it('a runner that is started by its own notices stops at the depth limit', async () => {
+    const on = [{ event: 'notice.captured' }];
+    await run('echo', report(stage('work_item', 'again')), { on, alerts: {} });
+    const runs = await client.hasRuns('echo', 1, ({ status }) => status === 'refused');
+    await client.pause('echo');
+    expect(runs.at(-1)).toMatchObject({ refused_by: 'too_deep', depth: 11 });
+  });
+
+  it.each(['runs', 'trigger'])('a runner named %s answers on each of its routes', async (name) => {
+    await call('PUT', `/runners/${name}`, { builtin: 'noop' });
+    const { paths } = await call('GET', '/openapi.json');
+    const own = Object.keys(paths).filter((path) => path.includes('/runners/{name}') && paths[path].get);
+    const replies = await Promise.all(own.map((path) => api('GET', path.replace('{name}', name))));
+    expect(own.length).toBeGreaterThan(3);
+    expect(replies.filter(({ status }) => status !== 200).map(({ text }) => text)).toEqual([]);
+    expect(await client.finish(name)).toMatchObject({ runner: name, status: 'succeeded' });
+  });
+
   it('a replay gives the same outputs, queue and snapshots', async () => {
     const { text } = await api('POST', '/api/v1/replay', { verify: true });
     const { result } = JSON.parse(text.trim().split('data: ').at(-1));

@@ -41,6 +41,13 @@ async function take(iterable, count = Infinity) {
 }
 
 describe('a request', () => {
+  it('that publishes from a job names its run', async () => {
+    const { client, requests } = await serve(json({}, 202));
+    const env = jest.replaceProperty(process, 'env', { MIDWATCH_RUN_ID: 'run_1' });
+    await client.publish({ type: 'a.b', data: { n: 1 } }).finally(() => env.restore());
+    expect(JSON.parse(requests[0].body).data).toEqual({ run_id: 'run_1', n: 1 });
+  });
+
   it('goes under the path of a reverse proxy, with its token, key and body', async () => {
     const { url, requests } = await serve(json({ run_id: 'run_1' }, 202));
     const client = new Client({ url: `${url}/ops/midwatch/`, token: 'secret' });

@@ -277,9 +277,10 @@ export class Client extends Calls {
     yield* follow(this.access, query, signal);
   }
 
-  /** An event of another system. With an `id`, a repeat publishes nothing. */
+  /** An event of another system. With an `id`, a repeat publishes nothing. A job's names its run, so a loop is cut. */
   publish(event: PublishRequest): Promise<Published> {
-    return this.ask('POST', '/events', { body: event });
+    const run_id = process.env.MIDWATCH_RUN_ID;
+    return this.ask('POST', '/events', { body: run_id ? { ...event, data: { run_id, ...event.data } } : event });
   }
 
   outbox(limit?: number): Promise<OutboxItem[]> {

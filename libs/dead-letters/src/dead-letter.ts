@@ -20,7 +20,7 @@ export interface Letter extends Omit<DeadLetter, 'item'> {
 
 /** What a drain needs. It can be large, so it is apart from the letter, which changes with each step. */
 export type Content = { recorded_at: string } & (
-  | { kind: 'item'; item: unknown }
+  | { kind: 'item'; item: unknown; run_id: string }
   | { kind: 'message'; service: string; position: number }
   | { kind: 'notice'; channel: string | null; body: NoticeBody }
 );
@@ -165,7 +165,7 @@ export const deadLetterStream: StreamKind<Letter | null> = {
 };
 
 function contentOf({ time: recorded_at, data }: Fact<'dead_letter.recorded'>): Content {
-  if (data.kind === 'item') return { recorded_at, kind: 'item', item: data.item };
+  if (data.kind === 'item') return { recorded_at, kind: 'item', item: data.item, run_id: data.run_id };
   if (data.kind === 'notice') return { recorded_at, kind: 'notice', channel: data.channel, body: data.body };
   return { recorded_at, kind: 'message', service: data.service, position: data.position };
 }

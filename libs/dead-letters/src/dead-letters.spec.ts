@@ -97,6 +97,12 @@ function drain(id, ...outcome) {
 }
 
 describe('an item', () => {
+  it('is drained at the depth of the run that handed it over', () => {
+    log.when(triggerRun, { runner, run_id: 'run_deep', by, depth: 7 });
+    work('run_deep', SUCCESS, [DEAD]);
+    expect(retry(allIds()[0])).toMatchObject([{}, { type: 'run.queued', data: { depth: 7 } }]);
+  });
+
   it('starts one run at its time, with the item as input, and is drained by its success', () => {
     const id = record();
     log.now += 5 * MINUTE - 1;

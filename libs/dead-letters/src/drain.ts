@@ -1,5 +1,5 @@
 import { INSTALLATION, LIMITS, Refusal, cut, derivedId, type NewEvent, type Read } from '#libs/contracts';
-import { gateStream, isStopped, runbookStream, triggerRun } from '#libs/runs';
+import { gateStream, isStopped, runbookStream, runStream, triggerRun } from '#libs/runs';
 import {
   deadContentStream,
   deadLetterStream,
@@ -150,8 +150,11 @@ function startDrain(read: Read, letter: Letter, by?: string): NewEvent[] {
   }
   const run_id = derivedId('run', dead_letter_id, drain);
   // A run that succeeded in handing the item back has taken the idempotency key without doing the work.
-  const force = letter.came_back ? true : undefined;
-  const run = triggerRun(read, { runner, run_id, input: content.item, by: by ?? INSTALLATION, force, dead_letter_id });
+  const force = letter.came_back ? (true as const) : undefined;
+  // As a new root, each drain would give a loop of runners ten more levels.
+  const { depth } = read(runStream, content.run_id);
+  const command = { runner, run_id, input: content.item, by: by ?? INSTALLATION, force, dead_letter_id, depth };
+  const run = triggerRun(read, command);
   return [started(run_id), ...run.map((event) => ({ ...event, traceparent }))];
 }
 

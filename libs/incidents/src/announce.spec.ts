@@ -181,6 +181,16 @@ describe('incidents that open together', () => {
     expect(world.when(answerPage, { target: batch_id, answer: 'acknowledge' })).toHaveLength(999);
   });
 
+  it('make a notice in the trace of its newest member', () => {
+    const world = crowd(2, 'chat');
+    const traceparent = `00-${'2'.repeat(32)}-${'2'.repeat(16)}-00`;
+    world.pass(0);
+    const { subject, data } = world.history.findLast(({ type }) => type === 'notice.batched');
+    world.given({ type: 'notice.batched', subject, traceparent, data: { ...data, notice_id: 'ntc_late' } });
+    world.pass(10 * MINUTE);
+    expect(world.history.findLast(({ type }) => type === 'notice.queued')).toMatchObject({ traceparent });
+  });
+
   it('are still one notice when the first is well ahead of the rest', () => {
     const world = new World({ a: routed({ page: 'chat' }), b: routed({ page: 'chat' }), c: routed({ page: 'chat' }) });
     const notices = [

@@ -33,6 +33,8 @@ interface Batch extends Pick<Addressed, 'channel' | 'letter'> {
   opened_at: string;
   /** Null once it has been queued. */
   send_at: string | null;
+  /** Its newest member's, by which a loop of runners through notices is cut. */
+  traceparent: string;
 }
 
 export const laneStream: StreamKind<Lane | null> = {
@@ -64,7 +66,14 @@ export const batchStream: StreamKind<Batch | null> = {
     if (event.type !== 'notice.batched') return batch && { ...batch, send_at: null };
     const { notice_id, channel, letter, send_at } = event.data;
     const members = [...(batch?.members ?? []), notice_id];
-    return { channel, letter, members, opened_at: batch?.opened_at ?? event.time, send_at };
+    return {
+      channel,
+      letter,
+      members,
+      opened_at: batch?.opened_at ?? event.time,
+      send_at,
+      traceparent: event.traceparent,
+    };
   },
   dueAt: (batch) => batch?.send_at ?? null,
 };
@@ -114,5 +123,5 @@ export function sendBatch(read: Read, { batch_id, surroundings }: SendBatch, now
   const body = members.length === 1 ? first.body : { ...first.body, text: batchText(members, baseUrl), incident: null };
   const subject = members.every((member) => member.subject === first.subject) ? first.subject : INSTALLATION;
   const data = { notice_id: batch_id, batch_id, channel: batch.channel, letter: batch.letter, ...body };
-  return [{ type: 'notice.queued', subject, data }];
+  return [{ type: 'notice.queued', subject, traceparent: batch.traceparent, data }];
 }

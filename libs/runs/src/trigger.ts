@@ -15,13 +15,15 @@ export interface TriggerRun {
   force?: true;
   /** The dead letter whose item is the input. */
   dead_letter_id?: string;
+  /** For a drain: that of the run which handed the item over. */
+  depth?: number;
 }
 
 /** A manual trigger. It works on a paused runner too: a pause stops the schedule. */
 export function triggerRun(read: Read, command: TriggerRun): NewEvent[] {
   if (!isNew(read, command, 1)) return [];
   const runner = readRunner(read, command.runner);
-  const { run_id, request_hash, input, by, dry_run, force, dead_letter_id } = command;
+  const { run_id, request_hash, input, by, dry_run, force, dead_letter_id, depth } = command;
   const trigger = dead_letter_id === undefined ? 'manual' : 'dead_letter';
   const overlap = runner.overlap ?? 'queue';
   // A trial or a drain must neither cancel real work nor be dropped for it.
@@ -29,7 +31,7 @@ export function triggerRun(read: Read, command: TriggerRun): NewEvent[] {
   return admit(
     read,
     runner,
-    { run_id, trigger, slot: null, input, request_hash, by, dry_run, force, dead_letter_id },
+    { run_id, trigger, slot: null, input, request_hash, by, dry_run, force, dead_letter_id, depth },
     waits ? 'queue' : overlap,
   );
 }

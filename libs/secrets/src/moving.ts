@@ -60,9 +60,9 @@ export class SecretMover {
 
   private fromVariables(env: Record<string, string>): Record<string, string> {
     return mapValues(env, (value, name) => {
- if (namesASecret(name, value)) return this.move(value);
- return LOOKS_LIKE_JSON.test(value) ? this.fromJsonText(value) : value;
-});
+      if (namesASecret(name, value)) return this.move(value);
+      return LOOKS_LIKE_JSON.test(value) ? this.fromJsonText(value) : value;
+    });
   }
 
   /** Whoever has the URL of a webhook can post to it. That of a Fibery workspace opens nothing. */

@@ -1,4 +1,5 @@
 import type { StreamKind } from '#libs/contracts';
+import { lineageStream } from './depth';
 import { entryStream } from './entry';
 import { listenerStream } from './listener';
 import { publishedStream } from './publish';
@@ -9,4 +10,4 @@ export * from './listeners';
 export * from './match';
 export * from './publish';
 
-export const TRIGGER_STREAMS: StreamKind<unknown>[] = [listenerStream, entryStream, publishedStream];
+export const TRIGGER_STREAMS: StreamKind<unknown>[] = [listenerStream, entryStream, lineageStream, publishedStream];

@@ -1,18 +1,12 @@
 import { derivedId, Refusal, TRIGGER_LIMITS, type LoggedEvent, type NewEvent, type Read } from '#libs/contracts';
-import { runnerStream, runStream, triggerByEvent } from '#libs/runs';
+import { runnerStream, triggerByEvent } from '#libs/runs';
+import { depthBelow } from './depth';
 import { entryStream, hasFailed } from './entry';
 import type { Match } from './listeners';
 
 export interface MatchEvent {
   event: LoggedEvent;
   matches: Match[];
-}
-
-/** The run that an event is about. A job that publishes its own `run_id` stays within its depth count too. */
-function runIdIn({ data }: LoggedEvent): string | undefined {
-  const { run_id, incident } = data as { run_id?: unknown; incident?: { run_id?: unknown } | null };
-  const id = run_id ?? incident?.run_id;
-  return typeof id === 'string' && /^run_\w{1,64}$/.test(id) ? id : undefined;
 }
 
 function canStart(read: Read, { runner }: Match): boolean {
@@ -23,11 +17,9 @@ function canStart(read: Read, { runner }: Match): boolean {
 /** Starts an event's runs, all in one commit and only once. */
 export function matchEvent(read: Read, { event, matches }: MatchEvent): NewEvent[] {
   const { position, type, subject, time } = event;
-  const parentId = runIdIn(event);
-  const parent = parentId === undefined ? undefined : read(runStream, parentId);
-  const depth = parent && parent.phase !== 'absent' ? (parent.depth ?? 0) + 1 : 0;
+  const depth = depthBelow(read, event);
   // The refusal of a run that was too deep must not itself start one, to be refused in turn.
-  if (parent?.dry_run || depth > TRIGGER_LIMITS.depth + 1 || read(entryStream, String(position))) return [];
+  if (depth === undefined || depth > TRIGGER_LIMITS.depth + 1 || read(entryStream, String(position))) return [];
 
   const runs = matches
     .filter((match) => canStart(read, match))

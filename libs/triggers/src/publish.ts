@@ -11,6 +11,7 @@ import {
   type StreamKind,
 } from '#libs/contracts';
 import { hashOf } from '#libs/runs';
+import { isRunId } from './depth';
 
 /** Each part is one token of a NATS subject. */
 const TYPE = /^([A-Za-z0-9_-]{1,63})\.[A-Za-z0-9_-]{1,63}$/;
@@ -41,7 +42,9 @@ export const publishedStream: StreamKind<string | null> = {
 export function publishEvent(read: Read, command: Publish): NewEvent[] {
   const { event_id, source, type, subject, data, by } = command;
   checkNames(command);
-  const content_hash = hashOf([type, subject, data]);
+  // A later run of a job may repeat what an earlier one published.
+  const { run_id, ...content } = data;
+  const content_hash = hashOf([type, subject, isRunId(run_id) ? content : data]);
   const earlier = read(publishedStream, streamIdOf(command));
   if (earlier === content_hash) return [];
   if (earlier !== null) throw new Refusal('conflict', 'Another event was published with this id. Use a new id.');

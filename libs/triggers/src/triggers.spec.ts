@@ -13,7 +13,16 @@ import {
   triggerRun,
 } from '#libs/runs';
 import { definitionOf, Scenario } from '#libs/testing';
-import { followRunner, LISTENER_CHANGES, Listeners, listenerStream, matchEvent, retryEvent, TRIGGER_STREAMS } from '.';
+import {
+  followRunner,
+  LISTENER_CHANGES,
+  Listeners,
+  listenerStream,
+  matchEvent,
+  publishEvent,
+  retryEvent,
+  TRIGGER_STREAMS,
+} from '.';
 import { passes } from './filter';
 
 const by = 'owner';
@@ -132,6 +141,40 @@ it('ends every web of chains and triggers within the depth limit, and a second p
     expect(world.history).toHaveLength(length);
   };
   fc.assert(fc.property(fc.record({ a: keys, b: keys, c: keys }), holds), { seed: 6, numRuns: 40 });
+});
+
+describe('an event that names no run', () => {
+  const notice = (subject, more = {}) => ({ type: 'notice.settled', subject, data: { notice_id: 'ntc_1' }, ...more });
+  const depthsAfter = (event) => {
+    const world = new World({ echo: { on: [{ event: event.type }] } });
+    for (let round = 0; round < 14; round++) {
+      world.given(event);
+      world.settle();
+    }
+    return [...world.all('run.queued'), ...world.all('run.refused')].map(({ depth = 0 }) => depth);
+  };
+
+  it.each([
+    notice('echo'),
+    notice('midwatch'),
+    { type: 'dead_letter.parked', subject: 'echo', data: { dead_letter_id: 'dead_1' } },
+    { type: 'incident.announced', subject: 'echo', data: { incident: { run_id: null } } },
+  ])("is below its subject's runs in its trace, so a loop through $type about $subject ends", (event) => {
+    expect(depthsAfter(event)).toEqual([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11]);
+  });
+
+  it.each([notice('other'), { type: 'invoice.paid', subject: 'echo', data: {} }])(
+    'is a root each time for $type about $subject, even in one trace',
+    (event) => expect(depthsAfter(event)).toEqual(Array(14).fill(0)),
+  );
+});
+
+it('takes an event that a later run publishes again as a repeat', () => {
+  const world = new World({});
+  const event = { event_id: '1', source: '', type: 'invoice.paid', subject: 'shop', by };
+  const publish = (run_id) => world.when(publishEvent, { ...event, data: { run_id, invoice: 17 } }).length;
+  expect([publish('run_1'), publish('run_2')]).toEqual([2, 0]);
+  expect(() => publish('their own')).toThrow('Another event');
 });
 
 it("keeps the first part of each of Midwatch's event types from other systems", () => {
