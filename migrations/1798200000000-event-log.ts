@@ -8,6 +8,7 @@ export class EventLog1798200000000 implements MigrationInterface {
         time timestamptz not null,
         size integer not null,
         version smallint not null default 1,
+        imported boolean not null default false,
         type text collate "C" not null,
         subject text collate "C" not null,
         traceparent text not null,
@@ -19,9 +20,18 @@ export class EventLog1798200000000 implements MigrationInterface {
       begin
         raise exception 'The event log is append-only: % is refused.', tg_op;
       end $$;
-      create trigger append_only before update or delete or truncate on events
+      -- The one way past. It names the transaction that opened it, so no setting can leave it open for another.
+      create function unseal_log(reason text) returns void language sql as
+        $$ select set_config('midwatch.unsealed', reason || ' ' || pg_current_xact_id(), true) $$;
+      create function is_unsealed(reason text) returns boolean language sql as
+        $$ select coalesce(current_setting('midwatch.unsealed', true) = reason || ' ' || pg_current_xact_id(), false) $$;
+      create trigger append_only before update on events for each statement
+        when (not is_unsealed('erasure') and not is_unsealed('retention')) execute function refuse_change();
+      create trigger kept before delete on events for each statement
+        when (not is_unsealed('retention')) execute function refuse_change();
+      create trigger in_place before update of position, time or truncate on events
         for each statement execute function refuse_change();
-      alter table events enable always trigger append_only;
+      alter table events enable always trigger append_only, enable always trigger kept, enable always trigger in_place;
 
       -- One row for each stream. "position" is the log's head when it was last written, and "due_at" is its timer.
       create table streams (
@@ -32,6 +42,9 @@ export class EventLog1798200000000 implements MigrationInterface {
         snapshot text
       ) with (fillfactor = 80);
       create index streams_due on streams (split_part(name, '/', 1), due_at) where due_at is not null;
+
+      -- The last generation of each stream whose very name had to be erased.
+      create table erased_streams (hash bytea primary key, generation bigint not null);
 
       create table leases (
         stream text collate "C" primary key,
@@ -119,6 +132,14 @@ export class EventLog1798200000000 implements MigrationInterface {
         select name, lease, clock_timestamp() + lease_ms * interval '1 ms' from w where lease > 0
         on conflict (stream) do update
           set attempt = excluded.attempt, expires_at = excluded.expires_at, expired = false, progress = null;
+
+        -- A stream that is made again goes on from there, or a snapshot cached before the erasure could pass its guard.
+        set local enable_indexscan = on;
+        if exists (select from erased_streams order by hash) then
+          update streams s set generation = e.generation + 1
+            from unnest(names, places) as w (name, place), erased_streams e
+           where w.place is null and e.hash = sha256(convert_to(w.name, 'UTF8')) and s.name = w.name and s.generation = 1;
+        end if;
 
         perform pg_notify('midwatch_events', '');
         return moved;

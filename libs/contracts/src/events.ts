@@ -1,4 +1,5 @@
 import type { AlertEvents } from './alert-events';
+import type { ArchiveEvents } from './archives';
 import type { ChannelEvents } from './channels';
 import type { CheckEvents } from './checks';
 import type { DeadLetterEvents } from './dead-letters';
@@ -67,6 +68,7 @@ export type KillSource = 'command' | 'flag';
 export interface EventData
   extends
     AlertEvents,
+    ArchiveEvents,
     BudgetEvents,
     ChannelEvents,
     CheckEvents,
@@ -172,11 +174,16 @@ export type NewEvent<T extends EventType = EventType> = {
 }[T];
 
 /** An event as `evolve` sees it. It has no position until it is committed. */
-export type Fact<T extends EventType = EventType> = NewEvent<T> & { time: string; traceparent: string };
+export type Fact<T extends EventType = EventType> = NewEvent<T> & {
+  time: string;
+  traceparent: string;
+  /** It came from an archive. It is history, and nothing may act on it. */
+  imported?: true;
+};
 
 export type LoggedEvent<T extends EventType = EventType> = Fact<T> & { position: number };
 
-/** An event on the feed: CloudEvents 1.0, with three extensions. */
+/** An event on the feed: CloudEvents 1.0, with four extensions. */
 export interface CloudEvent {
   specversion: '1.0';
   id: string;
@@ -190,6 +197,8 @@ export interface CloudEvent {
   /** The version of its `data`'s shape. */
   version: number;
   traceparent: string;
+  /** Set if it came from an archive. */
+  imported?: true;
   data: Record<string, unknown>;
 }
 

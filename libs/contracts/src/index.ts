@@ -1,5 +1,6 @@
 export * from './alert-events';
 export * from './api';
+export * from './archives';
 export * from './budgets';
 export * from './builtins';
 export * from './channels';

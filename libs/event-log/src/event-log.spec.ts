@@ -1,3 +1,4 @@
+import { rewriteLog } from './rewrite';
 import { LIMITS, Refusal } from '#libs/contracts';
 import { eventually, startPostgres } from '#libs/testing';
 import { Database, EventLog, LogTail, earliestTimer, eventsAfter, headOf, Outage, parseEvent } from '.';
@@ -174,6 +175,40 @@ it('reads large events back in pages of bounded size', async () => {
 
 it.each(["update events set type = 'x'", 'delete from events', 'truncate events'])('refuses %s', async (statement) => {
   await expect(database.query(statement)).rejects.toThrow('append-only');
+});
+
+describe('the way past the append-only triggers', () => {
+  const update = 'update events set size = size';
+  const remove = 'delete from events where position < 0';
+  const attempt = (reason: string, statement: string) =>
+    database.transaction((sql) => rewriteLog(sql, reason as 'erasure', () => sql.query(statement)));
+
+  it.each([
+    ['erasure', update],
+    ['retention', update],
+    ['retention', remove],
+  ])('lets %s %s', async (reason, statement) => {
+    await expect(attempt(reason, statement)).resolves.toEqual([]);
+  });
+
+  it.each([
+    ['erasure', remove],
+    ['erasure', 'update events set position = position'],
+    ['retention', 'update events set time = time'],
+    ['retention', 'truncate events'],
+    ['whim', update],
+  ])('does not let %s %s', async (reason, statement) => {
+    await expect(attempt(reason, statement)).rejects.toThrow('append-only');
+  });
+
+  it('closes when the work ends, and does not open outside a transaction', async () => {
+    const afterwards = database.transaction(async (sql) => {
+      await rewriteLog(sql, 'erasure', async () => {});
+      await sql.query(update);
+    });
+    await expect(afterwards).rejects.toThrow('append-only');
+    await expect(rewriteLog(database, 'erasure', () => database.query(update))).rejects.toThrow('append-only');
+  });
 });
 
 describe('an outage', () => {

@@ -11,6 +11,8 @@ export interface StoredEvent {
   subject: string;
   traceparent: string;
   json: string;
+  /** It came from an archive. It is history, and nothing may act on it. */
+  imported?: true;
   /** Filled by `parseEvent`, so that the readers in one process parse it once between them. */
   parsed?: LoggedEvent;
 }
@@ -24,13 +26,23 @@ export interface EventPage {
 const PAGE_EVENTS = 1000;
 const PAGE_BYTES = 4 * 1024 * 1024;
 const ENVELOPE = `position, to_char(time at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"'),
-  version, type, subject, traceparent`;
+  version, type, subject, traceparent, imported`;
 const COLUMNS = `${ENVELOPE}, data::text`;
 
-type Row = [number, string, number, string, string, string, string, number?];
+type Row = [number, string, number, string, string, string, boolean, string, number?];
 
-function fromRow([position, time, version, type, subject, traceparent, json]: Row): StoredEvent {
-  return { position, time, version, type, subject, traceparent, json, parsed: undefined };
+function fromRow([position, time, version, type, subject, traceparent, imported, json]: Row): StoredEvent {
+  return {
+    position,
+    time,
+    version,
+    type,
+    subject,
+    traceparent,
+    json,
+    imported: imported || undefined,
+    parsed: undefined,
+  };
 }
 
 function rows(sql: Sql, statement: Omit<QueryArrayConfig, 'rowMode'>): Promise<Row[]> {
@@ -48,7 +60,7 @@ export async function eventsAfter(sql: Sql, position: number, through = Infinity
            ) page where bytes - size < ${PAGE_BYTES} order by position`,
     values: [position, end],
   });
-  const full = page.length === PAGE_EVENTS || (page.at(-1)?.[7] ?? 0) >= PAGE_BYTES;
+  const full = page.length === PAGE_EVENTS || (page.at(-1)?.[8] ?? 0) >= PAGE_BYTES;
   return { events: page.map(fromRow), last: !full };
 }
 
@@ -121,8 +133,16 @@ export async function lastSuccess(
 }
 
 export function parseEvent<Type extends EventType = EventType>(event: StoredEvent): LoggedEvent<Type> {
-  const { position, time, type, subject, traceparent, json } = event;
-  event.parsed ??= { position, time, type, subject, traceparent, data: JSON.parse(json) as unknown } as LoggedEvent;
+  const { position, time, type, subject, traceparent, imported, json } = event;
+  event.parsed ??= {
+    position,
+    time,
+    type,
+    subject,
+    traceparent,
+    imported,
+    data: JSON.parse(json) as unknown,
+  } as LoggedEvent;
   return event.parsed as LoggedEvent<Type>;
 }
 
@@ -137,6 +157,6 @@ export function cloudEventJson(event: StoredEvent): string {
     `{"specversion":"1.0","id":"${eventId(event)}","source":"/midwatch","type":"${event.type}",` +
     `"subject":"${event.subject}","time":"${event.time}","datacontenttype":"application/json",` +
     `"position":${event.position},"version":${event.version},"traceparent":"${event.traceparent}",` +
-    `"data":${event.json}}`
+    `${event.imported ? '"imported":true,' : ''}"data":${event.json}}`
   );
 }

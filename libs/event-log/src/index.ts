@@ -6,6 +6,7 @@ export * from './leadership';
 export * from './leases';
 export * from './log-tail';
 export * from './outage';
+export * from './rewrite';
 export * from './sql-lists';
 export * from './streams';
 export * from './timers';

@@ -1,6 +1,7 @@
 import { once } from '#libs/platform';
 import type { Database, Session } from './database';
 import { eventsAfter, type StoredEvent } from './events';
+import { REWRITTEN } from './rewrite';
 
 /** NOTIFY is only a hint, so readers also look this often. */
 const POLL_MS = 3000;
@@ -14,7 +15,7 @@ export class LogTail {
   private listen = once(() => this.connect());
   private poll: NodeJS.Timeout | undefined;
   private recent: { events: StoredEvent[]; chars: number }[] = [];
-  private readonly reading = new Map<number, Promise<StoredEvent[]>>();
+  private reading = new Map<number, Promise<StoredEvent[]>>();
   /** Counts the hints that there may be more. */
   private hints = 0;
   /** Where the log ended, when it was read after so many hints. */
@@ -42,6 +43,12 @@ export class LogTail {
     this.session?.end();
   }
 
+  /** Drops the events that it keeps, and those being read, since the log's may have been rewritten. */
+  forget(): void {
+    this.recent = [];
+    this.reading = new Map();
+  }
+
   private remembered(position: number): StoredEvent[] | undefined {
     for (const { events: page } of this.recent) {
       const index = position + 1 - (page[0] as StoredEvent).position;
@@ -58,16 +65,16 @@ export class LogTail {
   }
 
   private read(position: number): Promise<StoredEvent[]> {
-    const { hints } = this;
+    const { hints, reading: underWay } = this;
     const reading = eventsAfter(this.database, position)
       .then(({ events, last }) => {
-        this.remember(events);
+        if (underWay === this.reading) this.remember(events);
         // A reader that is past the end, as after a restore, must not keep the others awake.
         const end = position + events.length;
         if (last && (hints > this.end.hints || end < this.end.position)) this.end = { position: end, hints };
         return events;
       })
-      .finally(() => this.reading.delete(position));
+      .finally(() => underWay.delete(position));
     this.reading.set(position, reading);
     return reading;
   }
@@ -84,6 +91,7 @@ export class LogTail {
     await session.query('listen midwatch_events');
     this.session = session;
     this.poll = setTimeout(this.hint, POLL_MS);
+    session.client.on('notification', ({ payload }) => payload === REWRITTEN && this.forget());
     session.client.on('notification', this.database.quiet.broken).on('notification', this.hint);
     this.database.quiet.setListening(true);
     session.ended.addEventListener('abort', () => {

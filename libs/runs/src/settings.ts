@@ -25,7 +25,9 @@ export interface SaveSettings {
   by: string;
 }
 
-const idsOf = (event: Fact): readonly string[] => (event.type === 'settings.saved' ? [INSTALLATION] : NO_IDS);
+/** Another installation's settings are history here. */
+const idsOf = (event: Fact): readonly string[] =>
+  event.type === 'settings.saved' && !event.imported ? [INSTALLATION] : NO_IDS;
 
 export const settingsStream: StreamKind<Settings> = {
   name: 'settings',

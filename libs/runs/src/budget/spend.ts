@@ -1,4 +1,12 @@
-import { INSTALLATION, NO_IDS, type BudgetDays, type BudgetScope, type Fact, type StreamKind } from '#libs/contracts';
+import {
+  INSTALLATION,
+  NO_IDS,
+  type BudgetDays,
+  type BudgetScope,
+  type Fact,
+  type KeptSpend,
+  type StreamKind,
+} from '#libs/contracts';
 
 /** The newest day and month, in whole micro-dollars. */
 export interface Spend {
@@ -103,10 +111,32 @@ export const runnerSpendStream = spendStream({
   refusals: { day: 'refused_day' },
 });
 
-export const installationSpendStream = spendStream({
+const totalSpend = spendStream({
   name: 'total_spend',
   idOf: () => INSTALLATION,
   day: 'utc_day',
   reportedDay: utcDayOf,
   refusals: { installation_day: 'refused_day', installation_month: 'refused_month' },
 });
+
+/** All that the installation's spend needs of an event, for the tombstone that takes its place. */
+export function spendIn(event: Fact): KeptSpend | undefined {
+  if (event.type === 'event.erased') return event.data.spend;
+  if (installationSpendStream.idsOf(event).length === 0) return undefined;
+  const { utc_day, cost_usd, reserved_usd, scope, limit_usd } = event.data as Omit<KeptSpend, 'of'>;
+  return { of: event.type, utc_day, cost_usd, reserved_usd, scope, limit_usd };
+}
+
+/** A tombstone counts as the event did that it replaced. */
+function asSpent(event: Fact): Fact {
+  if (event.type !== 'event.erased' || !event.data.spend) return event;
+  const { of: type, ...data } = event.data.spend;
+  return { ...event, type, data } as Fact;
+}
+
+/** What is imported was spent by another installation. */
+export const installationSpendStream: StreamKind<Spend> = {
+  ...totalSpend,
+  idsOf: (event) => (event.imported ? NO_IDS : totalSpend.idsOf(asSpent(event))),
+  evolve: (spend, event, id) => totalSpend.evolve(spend, asSpent(event), id),
+};
