@@ -12,6 +12,8 @@ const NAMES = [
   'chat',
   'absent',
   'judged',
+  'queued',
+  'answered',
   'orphaned',
   'retrying',
   'sent',
@@ -56,6 +58,25 @@ async function page(name, answer) {
   await client.start(name);
   await eventually(() => expect(idsAt(name)).not.toEqual([]));
   return idsAt(name)[0];
+}
+
+/** Fails a runner. The commit of `step` waits for this session, and is then cut off with its alerter. */
+function killAlerterBefore(step, name) {
+  return withSession(cluster.postgres.url, async (session) => {
+    await session.query(`
+      select pg_advisory_lock(77);
+      create or replace function stall() returns trigger language plpgsql as
+        'begin perform pg_advisory_xact_lock(77); return new; end';
+      create trigger stall_${name} before insert on events for each row
+        when (new.type = '${step}' and new.subject = '${name}') execute function stall()`);
+    const stalled = "from pg_locks where locktype = 'advisory' and objid = 77 and not granted";
+    await client.start(name);
+    await eventually(async () => expect((await session.query(`select ${stalled}`)).rowCount).toBe(1));
+    await alerter.kill();
+    await eventually(async () =>
+      expect((await session.query(`select pg_terminate_backend(pid) ${stalled}`)).rowCount).toBe(0),
+    );
+  });
 }
 
 describe('a page', () => {
@@ -133,29 +154,20 @@ describe('with a short MIDWATCH_NOTICE_TIMEOUT_MS', () => {
     expect(idsAt('absent')).toHaveLength(1);
   });
 
-  it('loses no page when the alerter is killed between judging the failure and queueing the page', async () => {
-    await withSession(cluster.postgres.url, async (session) => {
-      // The commit that would queue the page waits for this session, and is then cut off with its alerter.
-      await session.query(`
-        select pg_advisory_lock(77);
-        create function stall() returns trigger language plpgsql as
-          'begin perform pg_advisory_xact_lock(77); return new; end';
-        create trigger stall before insert on events for each row
-          when (new.type = 'notice.queued' and new.subject = 'judged') execute function stall()`);
-      const stalled = "from pg_locks where locktype = 'advisory' and objid = 77 and not granted";
-      await client.start('judged');
-      await eventually(async () => expect((await session.query(`select ${stalled}`)).rowCount).toBe(1));
-      await alerter.kill();
-      await eventually(async () =>
-        expect((await session.query(`select pg_terminate_backend(pid) ${stalled}`)).rowCount).toBe(0),
-      );
-    });
-    expect(await client.log({ subject: 'judged', type: 'incident.opened,notice.*' })).toMatchObject([
-      { type: 'incident.opened' },
-    ]);
+  it.each([
+    ['judging the failure and queueing the page', 'judged', 'notice.queued', 1, ['accepted']],
+    ['queueing the page and logging the intent', 'queued', 'notice.attempted', 2, ['accepted']],
+    ["the channel's answer and logging it", 'answered', 'notice.settled', 3, ['uncertain', 'accepted']],
+  ])('loses no page when the alerter is killed between %s', async (_, name, step, stepsDone, outcomes) => {
+    await killAlerterBefore(step, name);
+    const done = await client.log({ subject: name, type: 'incident.opened,notice.*' });
+    expect(done.map(({ type }) => type)).toEqual(
+      ['incident.opened', 'notice.queued', 'notice.attempted'].slice(0, stepsDone),
+    );
+    expect(idsAt(name)).toHaveLength(outcomes.length - 1);
     await restartAlerter(3000);
-    await settles('judged', ['accepted']);
-    expect(idsAt('judged')).toHaveLength(1);
+    await settles(name, outcomes);
+    expect(idsAt(name)).toEqual(outcomes.map(() => idsAt(name)[0]));
   });
 
   it('loses no page that waits for its next try, and repeats none that was accepted', async () => {
