@@ -38,6 +38,8 @@ import { DashboardFiles } from './dashboard/dashboard-files';
 import { EditsController } from './definitions/edits.controller';
 import { RevisionsController } from './definitions/revisions.controller';
 import { ScheduleController } from './definitions/schedule.controller';
+import { HandlingController } from './summaries/handling.controller';
+import { MonitorSummariesController } from './summaries/monitor-summaries.controller';
 import { OverviewController } from './summaries/overview.controller';
 import { RunnerSummariesController } from './summaries/runner-summaries.controller';
 import { Tokens } from './access/tokens';
@@ -56,6 +58,8 @@ import { TokensController } from './access/tokens.controller';
     ScheduleController,
     SettingsController,
     OverviewController,
+    HandlingController,
+    MonitorSummariesController,
     RunnerSummariesController,
     ...INCIDENT_CONTROLLERS,
     ...CHANNEL_CONTROLLERS,

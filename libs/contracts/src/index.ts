@@ -10,6 +10,7 @@ export * from './decisions';
 export * from './definitions';
 export * from './digests';
 export * from './events';
+export * from './handling';
 export * from './ids';
 export * from './incidents';
 export * from './limits';

@@ -14,6 +14,7 @@ export { CAUSES, type Cause } from './causes';
 export * from './delivery';
 export { MOST_AFFECTED } from './muting';
 export * from './entries';
+export * from './handling';
 export { silenceMonitor, silenceRunner, silenceStream } from './holds';
 export { incidentStream, readIncident, type IncidentState } from './incident';
 export * from './judge';
