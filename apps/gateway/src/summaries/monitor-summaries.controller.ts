@@ -1,5 +1,11 @@
 import { Controller, Param, Query } from '@nestjs/common';
-import { NAME, type MonitorCounts, type MonitorLinePage, type MonitorLinesQuery, type MonitorSilence } from '#libs/contracts';
+import {
+  NAME,
+  type MonitorCounts,
+  type MonitorLinePage,
+  type MonitorLinesQuery,
+  type MonitorSilence,
+} from '#libs/contracts';
 import { EventLog } from '#libs/event-log';
 import { silenceStream } from '#libs/incidents';
 import { monitorFileStream, noSuchMonitor } from '#libs/monitors';

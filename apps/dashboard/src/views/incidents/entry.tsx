@@ -12,10 +12,19 @@ export function Entry({ entry }: { entry: RunbookEntry }): ReactElement {
   // Only what was typed is sent, so that another person's edit of the other field stands.
   const [typed, setTyped] = useState<EntryRequest>({});
   const field = (key: keyof EntryRequest, label: string, hint: string): ReactElement => (
-    <TextField label={label} hint={hint} rows={2} value={typed[key] ?? entry[key] ?? ''} onChange={(text) => setTyped({ ...typed, [key]: text })} />
+    <TextField
+      label={label}
+      hint={hint}
+      rows={2}
+      value={typed[key] ?? entry[key] ?? ''}
+      onChange={(text) => setTyped({ ...typed, [key]: text })}
+    />
   );
   return (
-    <Card title="Runbook entry" actions={fix && prevention ? <State is="done">complete</State> : <State is="pending">to finish</State>}>
+    <Card
+      title="Runbook entry"
+      actions={fix && prevention ? <State is="done">complete</State> : <State is="pending">to finish</State>}
+    >
       <p>
         <span className="faint">Check first:</span> <code>{check}</code>
       </p>

@@ -109,7 +109,8 @@ function Symptom({ why: { incident, prompt_change }, handling }: { why: Why; han
       <p className="lines symptom">{symptom}</p>
       {prompt_change && (
         <Callout tone="warn">
-          Its prompt changed after the last success, from <code>{prompt_change.from}</code> to <code>{prompt_change.to}</code>.
+          Its prompt changed after the last success, from <code>{prompt_change.from}</code> to{' '}
+          <code>{prompt_change.to}</code>.
         </Callout>
       )}
       <Facts

@@ -22,9 +22,18 @@ const SUBJECT: Column<Either> = {
   phone: 'title',
   cell: ({ incident_id, subject }) => <Link to={path`/incidents/${incident_id}`}>{subject}</Link>,
 };
-const SYMPTOM: Column<Either> = { header: 'Symptom', phone: 'line', cell: ({ symptom }) => <span className="clamp">{symptom}</span> };
+const SYMPTOM: Column<Either> = {
+  header: 'Symptom',
+  phone: 'line',
+  cell: ({ symptom }) => <span className="clamp">{symptom}</span>,
+};
 const KIND: Column<Either> = { header: 'Kind', width: 9, cell: (incident) => CLASS_NAMES[incident.class] };
-const OPENED: Column<Either> = { header: 'Opened', width: 8.5, phone: 'aside', cell: ({ opened_at }) => <Time at={opened_at} /> };
+const OPENED: Column<Either> = {
+  header: 'Opened',
+  width: 8.5,
+  phone: 'aside',
+  cell: ({ opened_at }) => <Time at={opened_at} />,
+};
 
 const RESOLVED: Column<Incident>[] = [
   SUBJECT,
@@ -62,13 +71,20 @@ const ROTATIONS: Column<OnCall>[] = [
 
 export default function Incidents(): ReactElement {
   const open = useList<Incident>('/incidents', { query: { status: UNRESOLVED }, follows: ['incident'] });
-  const resolved = useList<Incident>('/incidents', { query: { status: 'resolved', limit: 25 }, follows: ['incident.resolved'] });
+  const resolved = useList<Incident>('/incidents', {
+    query: { status: 'resolved', limit: 25 },
+    follows: ['incident.resolved'],
+  });
   const rotations = useList<OnCall>('/rotations', { follows: ['settings'], everyMs: 60_000 }).data ?? [];
   const unansweredFirst = open.data?.toSorted((a, b) => Number(b.status === 'open') - Number(a.status === 'open'));
   return (
     <Page title="Incidents">
       <Card title="Open">
-        <IncidentTable label="Open incidents" list={{ ...open, data: unansweredFirst }} empty={<State is="ok">No incident is open.</State>} />
+        <IncidentTable
+          label="Open incidents"
+          list={{ ...open, data: unansweredFirst }}
+          empty={<State is="ok">No incident is open.</State>}
+        />
       </Card>
       {rotations.length > 0 && (
         <Card title="On call">
@@ -87,7 +103,8 @@ export default function Incidents(): ReactElement {
               more={resolved.more}
               empty={
                 <Empty title="None yet.">
-                  An incident opens when a <Link to="/runners">runner</Link> or a <Link to="/monitors">monitor</Link> goes wrong.
+                  An incident opens when a <Link to="/runners">runner</Link> or a <Link to="/monitors">monitor</Link>{' '}
+                  goes wrong.
                 </Empty>
               }
             />
