@@ -14,7 +14,11 @@ import { Facts, Verbatim } from '../../ui/text';
 import { Time, useClock } from '../../ui/time';
 import { Named, RunnerLink } from '../shared/links';
 
-const KINDS = { item: 'an item of a run', message: 'an event that a service could not handle', notice: 'a notice that was not delivered' };
+const KINDS = {
+  item: 'an item of a run',
+  message: 'an event that a service could not handle',
+  notice: 'a notice that was not delivered',
+};
 
 function Age({ of }: { of: DeadLetter }): string {
   return useClock((now) => duration(Math.max(secondsBetween(of.recorded_at, now), 1), 1));
@@ -25,7 +29,8 @@ const COLUMNS: Column<DeadLetter>[] = [
     header: 'From',
     width: 11,
     phone: 'title',
-    cell: ({ kind, subject }) => (kind === 'item' ? <RunnerLink name={subject} /> : <Named title={kind}>{subject}</Named>),
+    cell: ({ kind, subject }) =>
+      kind === 'item' ? <RunnerLink name={subject} /> : <Named title={kind}>{subject}</Named>,
   },
   { header: 'Status', width: 7, phone: 'aside', cell: ({ status }) => <State is={status} /> },
   {
@@ -35,7 +40,9 @@ const COLUMNS: Column<DeadLetter>[] = [
       <>
         <span className="clamp">{reason}</span>
         {(parked_because ?? last_failure) && (
-          <small className="clamp faint">{parked_because ? `Parked: ${parked_because}` : `Last drain: ${last_failure}`}</small>
+          <small className="clamp faint">
+            {parked_because ? `Parked: ${parked_because}` : `Last drain: ${last_failure}`}
+          </small>
         )}
       </>
     ),
@@ -45,7 +52,8 @@ const COLUMNS: Column<DeadLetter>[] = [
     header: 'Next drain',
     width: 7,
     phone: 'labelled',
-    cell: ({ status, next_drain_at }) => (next_drain_at ? <Time at={next_drain_at} /> : status === 'parked' && 'by hand'),
+    cell: ({ status, next_drain_at }) =>
+      next_drain_at ? <Time at={next_drain_at} /> : status === 'parked' && 'by hand',
   },
   { header: 'Actions', width: 14.5, phone: 'actions', cell: (letter) => <Actions letter={letter} /> },
 ];
@@ -55,7 +63,13 @@ function Actions({ letter }: { letter: DeadLetter }): ReactElement {
   const route = path`/dead-letters/${dead_letter_id}`;
   return (
     <>
-      <DialogButton needs="read" small label={`Details of the letter from ${subject}`} title={`Dead letter from ${subject}`} form={() => <Details letter={letter} />}>
+      <DialogButton
+        needs="read"
+        small
+        label={`Details of the letter from ${subject}`}
+        title={`Dead letter from ${subject}`}
+        form={() => <Details letter={letter} />}
+      >
         Details
       </DialogButton>
       <Action
@@ -91,7 +105,14 @@ function Details({ letter }: { letter: DeadLetter }): ReactElement {
       {parked_because && <Callout tone="warn">{`It is parked: ${parked_because}`}</Callout>}
       {last_failure && <Callout tone="bad">{`Its last drain failed: ${last_failure}`}</Callout>}
       {item !== undefined && <Verbatim label="Its item" value={item} />}
-      <Facts of={{ 'It is': KINDS[kind], Recorded: <Time at={recorded_at} exact />, Tried: count(drains, 'time'), Id: dead_letter_id }} />
+      <Facts
+        of={{
+          'It is': KINDS[kind],
+          Recorded: <Time at={recorded_at} exact />,
+          Tried: count(drains, 'time'),
+          Id: dead_letter_id,
+        }}
+      />
     </>
   );
 }
@@ -102,10 +123,20 @@ export default function DeadLetters(): ReactElement {
   const oldest = list.data?.[0];
   return (
     <Page title="Dead letters" about="Work that failed and was set aside, oldest first.">
-      {counts?.alarmed && <Callout tone="bad">The queue is over its `max_depth` or its `max_age`. Retry or discard what does not drain.</Callout>}
+      {counts?.alarmed && (
+        <Callout tone="bad">
+          The queue is over its `max_depth` or its `max_age`. Retry or discard what does not drain.
+        </Callout>
+      )}
       {counts && oldest && (
         <Card title="Queue">
-          <Facts of={{ Depth: number(counts.depth), Oldest: <Age of={oldest} />, Draining: counts.draining > 0 && number(counts.draining) }} />
+          <Facts
+            of={{
+              Depth: number(counts.depth),
+              Oldest: <Age of={oldest} />,
+              Draining: counts.draining > 0 && number(counts.draining),
+            }}
+          />
         </Card>
       )}
       <Loaded from={list}>
@@ -118,7 +149,8 @@ export default function DeadLetters(): ReactElement {
             more={list.more}
             empty={
               <Empty title="Nothing is set aside">
-                A job sets an item aside with a <code>dead_letter</code> line in its report. Notices that no channel took come here too.
+                A job sets an item aside with a <code>dead_letter</code> line in its report. Notices that no channel
+                took come here too.
               </Empty>
             }
           />

@@ -52,7 +52,14 @@ export default function EventView(): ReactElement {
               />
             </Card>
             <Card title="Payload">
-              <Facts of={{ Subject: subject, When: <Time at={time} exact />, Position: position, Retries: retries > 0 && retries }} />
+              <Facts
+                of={{
+                  Subject: subject,
+                  When: <Time at={time} exact />,
+                  Position: position,
+                  Retries: retries > 0 && retries,
+                }}
+              />
               <Verbatim label="Its data" value={data} />
             </Card>
           </div>

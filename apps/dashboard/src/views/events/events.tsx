@@ -47,14 +47,18 @@ export default function Events(): ReactElement {
   const [typed, setType] = useFilter('type');
   const type = useSettled(typed.trim().slice(0, 127));
   const list = useList<QueuedEvent>('/queue', { query: { status, type }, follows: QUEUE_EVENTS, everyMs: PENDING_MS });
-  const failed = useList<QueuedEvent>('/queue', { query: { status: 'failed', type, limit: 50 }, follows: QUEUE_EVENTS });
+  const failed = useList<QueuedEvent>('/queue', {
+    query: { status: 'failed', type, limit: 50 },
+    follows: QUEUE_EVENTS,
+  });
   const failures = failed.data?.length ?? 0;
   const empty =
     status || type ? (
       <Empty title="No event matches.">{type && 'A type is matched whole, as in work_item.created.'}</Empty>
     ) : (
       <Empty title="No events yet">
-        Events that start runs show here. Give a runner an <code>on</code> or a <code>chain</code>, or send one to <code>POST /api/v1/events</code>
+        Events that start runs show here. Give a runner an <code>on</code> or a <code>chain</code>, or send one to{' '}
+        <code>POST /api/v1/events</code>
       </Empty>
     );
   return (
@@ -62,16 +66,36 @@ export default function Events(): ReactElement {
       <div className="spread">
         <Choices
           label="Status"
-          options={{ ...STATUSES, ...(failures > 0 && { failed: <State is="failed">{`${failures}${failed.more ? '+' : ''} failed`}</State> }) }}
+          options={{
+            ...STATUSES,
+            ...(failures > 0 && { failed: <State is="failed">{`${failures}${failed.more ? '+' : ''} failed`}</State> }),
+          }}
           value={status}
           onChange={setStatus}
         />
         <div className="filters type-filter">
-          <TextField label="Type" bare code type="search" placeholder="Type, as in invoice.paid" value={typed} onChange={setType} />
+          <TextField
+            label="Type"
+            bare
+            code
+            type="search"
+            placeholder="Type, as in invoice.paid"
+            value={typed}
+            onChange={setType}
+          />
         </div>
       </div>
       <Loaded from={list}>
-        {(rows) => <Table label="Events" rows={rows} columns={COLUMNS} keyOf={({ position }) => position} empty={empty} more={list.more} />}
+        {(rows) => (
+          <Table
+            label="Events"
+            rows={rows}
+            columns={COLUMNS}
+            keyOf={({ position }) => position}
+            empty={empty}
+            more={list.more}
+          />
+        )}
       </Loaded>
     </Page>
   );

@@ -8,7 +8,13 @@ export const QUEUE_EVENTS = ['event.', 'run', 'insight.', 'work_item.', 'content
 /** An event that starts nothing goes from pending to done with no event to say so. */
 export const PENDING_MS = 10_000;
 
-export function Retry({ event: { position, type, status }, small }: { event: QueuedEvent; small?: boolean }): ReactElement | null {
+export function Retry({
+  event: { position, type, status },
+  small,
+}: {
+  event: QueuedEvent;
+  small?: boolean;
+}): ReactElement | null {
   if (status !== 'failed') return null;
   return (
     <Action

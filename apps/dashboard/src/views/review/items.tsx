@@ -16,7 +16,12 @@ import { toast } from '../../ui/toasts';
 import { OUTPUT_EVENTS } from './events';
 import { OUTPUT_COLUMNS } from './output';
 
-const STATUSES: Record<ItemStatus, string> = { open: 'Open', in_progress: 'In progress', done: 'Done', dismissed: 'Dismissed' };
+const STATUSES: Record<ItemStatus, string> = {
+  open: 'Open',
+  in_progress: 'In progress',
+  done: 'Done',
+  dismissed: 'Dismissed',
+};
 
 const COLUMNS: Column<Output>[] = [
   OUTPUT_COLUMNS.title,
@@ -26,16 +31,29 @@ const COLUMNS: Column<Output>[] = [
 ];
 
 function Status({ item: { output_id, title, item_status } }: { item: Output }): ReactElement {
-  const change = useChange((item_status: ItemStatus) => request('PUT', path`/outputs/${output_id}/item-status`, { body: { item_status } }));
+  const change = useChange((item_status: ItemStatus) =>
+    request('PUT', path`/outputs/${output_id}/item-status`, { body: { item_status } }),
+  );
   const status = (change.isPending ? change.variables : item_status) ?? 'open';
   // An open item is no alarm, unlike an open incident.
   if (!useCan('operate')) return <State is={status === 'open' ? 'pending' : status}>{words(status)}</State>;
-  return <SelectField bare label={`Status of ${title}`} options={STATUSES} value={status} onChange={(next) => change.mutate(next, { onError: toast })} />;
+  return (
+    <SelectField
+      bare
+      label={`Status of ${title}`}
+      options={STATUSES}
+      value={status}
+      onChange={(next) => change.mutate(next, { onError: toast })}
+    />
+  );
 }
 
 export function Items({ name, target }: { name: string; target: KeptTarget }): ReactElement {
   const [item_status, setStatus] = useFilter<ItemStatus>('status');
-  const list = useList<Output>('/outputs', { query: { target, status: 'applied', item_status }, follows: OUTPUT_EVENTS });
+  const list = useList<Output>('/outputs', {
+    query: { target, status: 'applied', item_status },
+    follows: OUTPUT_EVENTS,
+  });
   const empty = item_status ? (
     <Empty title={`None is ${words(item_status)}.`} />
   ) : (
@@ -47,7 +65,16 @@ export function Items({ name, target }: { name: string; target: KeptTarget }): R
     <>
       <Choices label="Status" options={{ '': 'All', ...STATUSES }} value={item_status} onChange={setStatus} />
       <Loaded from={list}>
-        {(rows) => <Table label={name} rows={rows} columns={COLUMNS} keyOf={({ output_id }) => output_id} empty={empty} more={list.more} />}
+        {(rows) => (
+          <Table
+            label={name}
+            rows={rows}
+            columns={COLUMNS}
+            keyOf={({ output_id }) => output_id}
+            empty={empty}
+            more={list.more}
+          />
+        )}
       </Loaded>
     </>
   );

@@ -27,7 +27,8 @@ export function Waiting({ status }: { status: WaitingStatus }): ReactElement {
   const rows = list.data ?? [];
   const selected = rows.filter(({ output_id }) => ticked.has(output_id)).slice(0, MOST_TOGETHER);
   const all = rows.slice(0, MOST_TOGETHER);
-  const tick = (id: string, isOn: boolean): void => setTicked(new Set(isOn ? [...ticked, id] : [...ticked].filter((other) => other !== id)));
+  const tick = (id: string, isOn: boolean): void =>
+    setTicked(new Set(isOn ? [...ticked, id] : [...ticked].filter((other) => other !== id)));
 
   const about: Column<Output>[] = [
     OUTPUT_COLUMNS.title,
@@ -40,10 +41,22 @@ export function Waiting({ status }: { status: WaitingStatus }): ReactElement {
       header: 'Selected',
       width: 2.75,
       phone: 'lead',
-      cell: ({ output_id, title }) => <CheckField bare label={`Select ${title}`} value={ticked.has(output_id)} onChange={(isOn) => tick(output_id, isOn)} />,
+      cell: ({ output_id, title }) => (
+        <CheckField
+          bare
+          label={`Select ${title}`}
+          value={ticked.has(output_id)}
+          onChange={(isOn) => tick(output_id, isOn)}
+        />
+      ),
     },
     ...about,
-    { header: 'Actions', width: status === 'held' ? 11 : 12, phone: 'actions', cell: (output) => <Decisions status={status} outputs={[output]} named={output.title} /> },
+    {
+      header: 'Actions',
+      width: status === 'held' ? 11 : 12,
+      phone: 'actions',
+      cell: (output) => <Decisions status={status} outputs={[output]} named={output.title} />,
+    },
   ];
   const together = canDecide && rows.length > 1 && (
     <>
@@ -57,8 +70,16 @@ export function Waiting({ status }: { status: WaitingStatus }): ReactElement {
   );
   return (
     <Card title={TITLES[status]} actions={together}>
-      {status === 'failed' && <Callout tone="bad">These did not reach their targets. Mend the cause and send them again, or reject them.</Callout>}
-      {status === 'uncertain' && <Callout tone="warn">No answer came, so these may have arrived. Reject those that did, and send the others again.</Callout>}
+      {status === 'failed' && (
+        <Callout tone="bad">
+          These did not reach their targets. Mend the cause and send them again, or reject them.
+        </Callout>
+      )}
+      {status === 'uncertain' && (
+        <Callout tone="warn">
+          No answer came, so these may have arrived. Reject those that did, and send the others again.
+        </Callout>
+      )}
       <Loaded from={list}>
         {() => (
           <Table
