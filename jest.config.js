@@ -12,6 +12,7 @@ module.exports = {
   roots: ['<rootDir>/apps', '<rootDir>/libs'],
   testMatch: ['**/*.spec.ts', '**/*.e2e-spec.ts'],
   transform: { '\\.ts$': ['@swc/jest', swc] },
+  globalSetup: '<rootDir>/libs/testing/src/jest-setup.js',
   moduleNameMapper: {
     '^#(libs|apps)/(.*)$': '<rootDir>/$1/$2/src/index.ts',
     '^#migrations$': '<rootDir>/migrations/index.ts',
