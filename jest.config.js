@@ -12,12 +12,14 @@ module.exports = {
   roots: ['<rootDir>/apps', '<rootDir>/libs'],
   testMatch: ['**/*.spec.ts', '**/*.e2e-spec.ts'],
   transform: { '\\.ts$': ['@swc/jest', swc] },
-  globalSetup: '<rootDir>/libs/testing/src/jest-setup.js',
+  globalSetup: '<rootDir>/libs/testing/jest/set-up.ts',
+  testSequencer: '<rootDir>/libs/testing/jest/sequencer.js',
   moduleNameMapper: {
     '^#(libs|apps)/(.*)$': '<rootDir>/$1/$2/src/index.ts',
     '^#migrations$': '<rootDir>/migrations/index.ts',
   },
   // Tests wait for conditions, so this only bounds one that hangs.
   testTimeout: 240_000,
-  maxWorkers: 2,
+  // One more than the two cores that the suite is made for, since end-to-end tests often wait.
+  maxWorkers: 3,
 };

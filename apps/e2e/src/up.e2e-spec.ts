@@ -32,7 +32,7 @@ afterAll(() => Promise.all(started.map((installation) => installation.stop())));
 
 describe('a running installation', () => {
   let first;
-  beforeAll(async () => (first = await up()));
+  beforeAll(async () => (first = await up({ data: tempFolder() })));
 
   it('refuses a second up, and carries on', async () => {
     const second = await midwatch(['up', '--data', first.data, '--port', '0']);

@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { loadEmbedded, type Child, type Context, type LocalInstallation, type Server } from '#libs/embedded';
+import { dataFolder } from './data-folder';
 import { eventually } from './eventually';
 import { sql } from './stores';
 import { tempFolder } from './temp-folder';
@@ -35,7 +36,7 @@ export interface TestNats extends Controls {
 
 export async function startPostgres(): Promise<TestPostgres> {
   const { ClaimedFolder, preparePostgres, databaseUrl } = await loadEmbedded();
-  const folder = await ClaimedFolder.claim(tempFolder());
+  const folder = await ClaimedFolder.claim(await dataFolder());
   // SIGQUIT ends the backends too, with no checkpoint, so the next start has to recover.
   const { port, controls } = await run(await preparePostgres(folder, context), 'SIGQUIT');
   const url = databaseUrl({ ...folder.stored, postgres_port: port });

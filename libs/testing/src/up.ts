@@ -4,12 +4,12 @@ import { loadEmbedded, type LocalInstallation } from '#libs/embedded';
 import { access, type Access } from './access';
 import { launchCli } from './cli';
 import { whenUp, type Daemon } from './daemon';
-import { tempFolder } from './temp-folder';
+import { dataFolder } from './data-folder';
 
 export interface UpOptions {
   paths?: string[];
   env?: NodeJS.ProcessEnv;
-  /** Default: a new folder. Pass an earlier one to start that installation again. */
+  /** Default: a new folder. Pass an earlier one to start that installation again, or an empty one for a whole first start. */
   data?: string;
   cwd?: string;
   /** More flags for `up`. */
@@ -29,13 +29,8 @@ export interface TestUp extends Access, Daemon {
 }
 
 /** Starts a real `midwatch up`, and waits for its ready line. */
-export async function startUp({
-  paths = [],
-  env,
-  data = tempFolder(),
-  cwd,
-  args = [],
-}: UpOptions = {}): Promise<TestUp> {
+export async function startUp({ paths = [], env, data: given, cwd, args = [] }: UpOptions = {}): Promise<TestUp> {
+  const data = given ?? (await dataFolder());
   const { readStored, databaseUrl, natsUrl, feedUser, recordedPids } = await loadEmbedded();
   // A new installation would take the default port. One that ran before keeps its own.
   const port = readStored(data)?.http_port ? [] : ['--port', '0'];
