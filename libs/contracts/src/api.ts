@@ -1,7 +1,7 @@
 // The shapes of the HTTP API. The build turns them into the JSON Schemas that check requests and fill the OpenAPI
 // document, so their comments and `@` annotations are public.
 import type { RunnerDefinition } from './definitions';
-import type { CloudEvent, EventType, Role } from './events';
+import type { CloudEvent, EventData, EventType, Role } from './events';
 import type { Incident, NoticeBody, RunbookEntry } from './incidents';
 import type { Skill, SkillFile } from './skills';
 import type { MonitorState } from './monitors';
@@ -286,6 +286,9 @@ export interface ExternalCheck {
 
 /** The types of the events that Midwatch appends itself. */
 export type OwnEventType = EventType;
+
+/** The `data` of each. */
+export type OwnEventData = EventData;
 
 export interface EventFilter {
   /**

@@ -4,6 +4,7 @@ import { channelNamed } from '#libs/incidents';
 import { monitorFileStream } from '#libs/monitors';
 import { runbookStream } from '#libs/runs';
 import { SHAPES } from '../http/shapes';
+import { filterWarnings } from './filter-warnings';
 import { nameOf, type Definition } from './warnings';
 
 const OWN_EVENT_TYPES = SHAPES.definitions.EventType?.enum as string[];
@@ -59,12 +60,13 @@ function ofTriggers({ on = [] }: RunnerDefinition, find: Find): string[] {
       const kin = OWN_EVENT_TYPES.filter((type) => type.startsWith(`${prefix}.`));
       return `its trigger waits for ${event}, which never happens.${kin.length > 0 ? ` Use one of ${kin.join(', ')}.` : ''}`;
     }
-    return (['runner', 'monitor'] as const).flatMap((kind) =>
+    const unknown = (['runner', 'monitor'] as const).flatMap((kind) =>
       [filter[kind]].flat().flatMap((name) => {
         if (typeof name !== 'string' || (NAME.test(name) && kind in (find(name) ?? {}))) return [];
         return `its trigger on ${event} waits for the ${kind} ${JSON.stringify(cut(name, 80))}, and there is none.`;
       }),
     );
+    return [...unknown, ...filterWarnings({ event, filter })];
   });
 }
 
