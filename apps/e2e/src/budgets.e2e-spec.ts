@@ -141,6 +141,12 @@ describe('a metered command', () => {
     expect(await logged('quiet', 'meter.warned')).toHaveLength(1);
   });
 
+  it.concurrent('that fails before its first call sends no notice about the meter', async () => {
+    await save('crashed', '', await provide('openai'), { entrypoint: 'exit 3' });
+    expect(await client.printed((await client.finish('crashed')).run_id)).toContain('No call went through');
+    expect(await logged('crashed', 'meter.warned')).toEqual([]);
+  });
+
   it.concurrent(
     'M1: that spends and produces nothing is paged for, and held to its day through a restart',
     async () => {

@@ -168,6 +168,13 @@ describe('a call', () => {
 });
 
 describe('the meter', () => {
+  it('says that no key is set when a compatible server wants one', async () => {
+    rig = await startRig({}, undefined, false);
+    await expect(CALLS.Chat()).rejects.toMatchObject({ status: 401 });
+    await rig.close();
+    expect(rig.warnings).toEqual([expect.stringContaining('midwatch secrets set OPENAI_API_KEY')]);
+  });
+
   it('passes free routes, meters embeddings, and refuses other routes by name', async () => {
     await start({ usage: { input: 1000 } });
     expect(await rig.anthropic.messages.countTokens({ model: 'm', messages })).toEqual({ input_tokens: 7 });

@@ -1,11 +1,12 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { cut, METER_LIMITS, PROVIDER_VARIABLES, type Provider } from '#libs/contracts';
+import { cut, METER_LIMITS, type Provider } from '#libs/contracts';
 import { forward, type Exchange } from './forward';
 import { refuse } from './refusals';
 import { FREE_ROUTES, PAID_ROUTES } from './routes';
 import type { Session } from './session';
+import { keyMissing } from './upstream';
 
 /** Longer than any client keeps an idle connection, so that it is always the client that closes one. */
 const KEEP_ALIVE_MS = 15 * 60_000;
@@ -90,8 +91,7 @@ async function serve(
     return refuse(response, 'route', message);
   }
   if (upstream.needsKey && !upstream.key) {
-    const { key } = PROVIDER_VARIABLES[provider];
-    const message = `${key} has no value. Run \`midwatch secrets set ${key}\`, or add it to the runner's env_file.`;
+    const message = keyMissing(provider);
     session.warn(message);
     return refuse(response, 'key', message);
   }

@@ -12,7 +12,7 @@ import { refuse } from './refusals';
 import { plainReader, streamReader, type ReplyReader } from './reply-readers';
 import { Reservations } from './reservations';
 import type { PaidRoute } from './routes';
-import type { Upstream } from './upstream';
+import { keyMissing, type Upstream } from './upstream';
 
 const MOST_WARNINGS = 20;
 
@@ -39,6 +39,7 @@ export interface SessionOptions {
 
 interface Call {
   exchange: Exchange;
+  provider: Provider;
   route: PaidRoute;
   bytes: Buffer;
   body: Json;
@@ -91,7 +92,7 @@ export class Session {
     const previous = body.previous_response_id;
     const earlierTokens = typeof previous === 'string' ? this.earlier.get(previous) : 0;
     const worst = worstCaseOf({ provider, route, body, bytes: bytes.length, found, tariff, earlierTokens });
-    const call = { exchange, route, bytes, body, model, tariff };
+    const call = { exchange, provider, route, bytes, body, model, tariff };
 
     this.totals.calls += 1;
     this.beat(`calling ${model}`);
@@ -153,6 +154,7 @@ export class Session {
     const delivery = await forward(exchange, withChanges(bytes, body, changes), (isStream) => {
       return (reader = isStream ? streamReader(route, hidesUsage) : plainReader());
     });
+    if (exchange.response.statusCode === 401 && !exchange.upstream.key) this.warn(keyMissing(call.provider));
     if (delivery === 'rejected') return { call: number, model, outcome: 'rejected', cost: 0 };
     const reading = reader?.reading();
     const usage = reading?.final ? route.usageIn(reading.usage) : undefined;

@@ -27,3 +27,8 @@ export function upstreamOf(provider: Provider, baseUrl: string | undefined, key:
   const root = provider === 'anthropic' && !path.endsWith('/v1') ? `${path}/v1` : path;
   return { url, root, key: key?.trim() || undefined, needsKey: url.origin === new URL(OWN_SERVERS[provider]).origin };
 }
+
+export function keyMissing(provider: Provider): string {
+  const { key } = PROVIDER_VARIABLES[provider];
+  return `${key} has no value. Run \`midwatch secrets set ${key}\`, or add it to the runner's env_file.`;
+}

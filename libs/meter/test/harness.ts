@@ -34,7 +34,7 @@ function running(budget: RunnerDefinition['budget']): Scenario {
 }
 
 /** One attempt's meter between the official SDKs and both providers, deciding on a log in memory. */
-export async function startRig(script: Script, budget?: RunnerDefinition['budget']): Promise<Rig> {
+export async function startRig(script: Script, budget?: RunnerDefinition['budget'], hasKey = true): Promise<Rig> {
   const log = running(budget);
   const books: Books = {
     async commit(decide, command, reply) {
@@ -54,7 +54,7 @@ export async function startRig(script: Script, budget?: RunnerDefinition['budget
     prices: await loadPrices({ 'anthropic/m': PRICE, 'openai/m': PRICE }),
     upstreams: {
       anthropic: upstreamOf('anthropic', providers.anthropic.url, providers.anthropic.key),
-      openai: upstreamOf('openai', providers.openai.url, providers.openai.key),
+      openai: upstreamOf('openai', providers.openai.url, hasKey ? providers.openai.key : undefined),
     },
     onCall: () => undefined,
     warn: (line) => warnings.push(line),

@@ -59,7 +59,8 @@ export class MeteredCommand {
       const variables = providers.map((provider) => PROVIDER_VARIABLES[provider].baseUrl).join(' or ');
       const warning = `No call went through the meter. If the command calls a model, have it use ${variables}.`;
       this.note(warning);
-      await meter.notify(this.claim, warning);
+      // A command that failed before its first call has a notice of its own, which names the real cause.
+      if (result.status === 'succeeded') await meter.notify(this.claim, warning);
     }
     // The log words the end of an attempt that was stopped.
     const isStopped = refusal !== undefined && result.status !== 'lost' && result.failure_class !== 'state';

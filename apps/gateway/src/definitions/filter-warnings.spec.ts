@@ -1,7 +1,11 @@
 import { filterWarnings } from './filter-warnings';
 
 it.each([
-  ['runner.completed', { status: ['succeeded', 'success'] }, /status of runner.completed is never "success".*succeeded/],
+  [
+    'runner.completed',
+    { status: ['succeeded', 'success'] },
+    /status of runner.completed is never "success".*succeeded/,
+  ],
   ['runner.completed', { failure_class: 'crash' }, /never "crash".*model/],
   ['runner.completed', { runer: 'sync' }, /"runer", which the data of runner.completed never has.* runner,/],
   ['work_item.created', { 'data.runner': 'sync' }, /asks for "data"/],
@@ -11,7 +15,10 @@ it.each([
 });
 
 it.each([
-  ['runner.completed', { status: ['failed', 'lost'], failure_class: null, runner: 'sync', exit_code: 3, dry_run: null }],
+  [
+    'runner.completed',
+    { status: ['failed', 'lost'], failure_class: null, runner: 'sync', exit_code: 3, dry_run: null },
+  ],
   ['incident.opened', { 'incident.class': 'state' }],
   ['dead_letter.recorded', { kind: 'item', 'item.invoice': 17, service: 'alerter' }],
   ['run.delay_ended', { runner: 'sync' }],
