@@ -102,6 +102,7 @@ function linesOf(
         EVENT: data.kind === 'message' ? `${data.position}, which the ${data.service} could not handle` : null,
         NOTICE: data.kind === 'notice' ? `${data.notice_id}, for ${data.channel ?? 'owner_email'}` : null,
         SYMPT: data.reason,
+        FIRST: 'midwatch dead-letters',
       };
     }
   }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { definitionOf } from '#libs/testing';
-import { incidentText, statusText } from './wording';
+import { batchText, incidentText, statusText } from './wording';
 
 const incident = {
   subject: 'ledger-sync',
@@ -35,6 +35,12 @@ it.each([
   ['FIRST grep run_1 run_1.log', { first: 'grep {run_id} {run_id}.log\n' }, {}],
 ])('says %s', (expected, keys, more) => {
   expect(page(keys, more)).toContain(`${expected}\n`);
+});
+
+it('keeps the last line of a notice with no incident in a group, and counts those that it does not list', () => {
+  const text = `REVIEW ${'a title '.repeat(20)}\nAGENT sync\nRUN   run_1\nLOG   https://example.org/review`;
+  const members = Array(11).fill({ subject: 'sync', body: { kind: 'log', text, incident: null } });
+  expect(batchText(members, '')).toContain('AGENT sync LOG https://example.org/review\n- and 3 more\n');
 });
 
 it('keeps any text on its own line, short and well formed', () => {

@@ -80,8 +80,11 @@ export function batchText(members: { subject: string; body: NoticeBody }[], base
     SYMPT: `${members.length} ${incidents.length === members.length ? 'incidents' : 'notices'} together`,
   });
   const lines = members.slice(0, MEMBERS_LISTED).map(({ body: { incident, text } }) => {
-    return `- ${cut(oneLine(incident ? `${incident.incident_id}: ${incident.symptom}` : text), MEMBER_CHARS)}`;
+    if (incident) return `- ${cut(oneLine(`${incident.incident_id}: ${incident.symptom}`), MEMBER_CHARS)}`;
+    // No incident holds the rest of it, such as a rotation step or a link, so it gets more room.
+    return `- ${oneLine(text.replace(/^RUN .*$/m, ''))}`;
   });
+  if (members.length > MEMBERS_LISTED) lines.push(`- and ${members.length - MEMBERS_LISTED} more`);
   const foot = labelled({
     FIRST: first ? 'midwatch incidents' : 'midwatch events',
     LOG: first && `${baseUrl}/incidents/${first.incident_id}`,
