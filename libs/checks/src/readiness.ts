@@ -30,7 +30,7 @@ async function checkDependency(
 ): Promise<CheckResult> {
   const check = { layer: 'readiness', name, dependency: kind, ...(credential && { credential }) } as const;
   const method = kind === 'model' ? 'GET' : 'HEAD';
-  const call = `${method} on the ${kind} ${name}`;
+  const call = name === kind ? `${method} on the ${kind}` : `${method} on the ${kind} ${name}`;
   try {
     const token = credential === undefined ? undefined : tokenOf(credential, definition, surroundings);
     const answer = await statusOf(method, surroundings.expand(url), token);

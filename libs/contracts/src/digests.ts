@@ -6,6 +6,8 @@ export interface DigestRequest {
 export interface Digest {
   text: string;
   sent: boolean;
+  /** No mail reaches the owner, so a review is only kept in the local outbox. */
+  outbox_only: boolean;
 }
 
 export interface DigestEvents {

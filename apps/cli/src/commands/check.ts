@@ -1,4 +1,4 @@
-import type { CheckReport, CheckResult, MonitorCheck } from '#libs/contracts';
+import type { CheckReport, CheckResult, MonitorCheck, Runner } from '#libs/contracts';
 import { clientFor } from '../connection';
 import { EXIT } from '../failure';
 import type { Options } from '../options';
@@ -10,7 +10,7 @@ export async function check(name: string, options: Options): Promise<void> {
   const client = await clientFor(options);
   await runnerOrMonitor(
     name,
-    async () => printReport(await client.check(name), options),
+    async () => printReport(await client.check(name), await client.runner(name), options),
     async () => printAttempts(name, await client.checkMonitor(name), options),
   );
 }
@@ -28,13 +28,15 @@ function printAttempts(name: string, result: MonitorCheck, options: Options): vo
   print(`${name} ${result.passed ? 'passed' : 'did not pass'}.`, 'bold');
 }
 
-function printReport(report: CheckReport, options: Options): void {
+function printReport(report: CheckReport, { state }: Runner, options: Options): void {
   process.exitCode = report.exit_code;
   if (options.json) return printJson(report);
 
   report.results.forEach(printCheck);
   if (report.results.length === 0) print(`No check applies to ${report.runner} now.`);
-  else print(`${report.runner} is ${report.exit_code === 0 ? 'healthy' : 'not healthy'}.`, 'bold');
+  else if (report.exit_code !== 0) print(`${report.runner} is not healthy.`, 'bold');
+  else if (state === 'active') print(`${report.runner} is healthy.`, 'bold');
+  else print(`${report.runner} passes its checks, but it is ${state}.`, 'bold');
 }
 
 /** The detail is the point, so it is not cut to fit a table. */

@@ -73,7 +73,13 @@ export async function logs(runId: string, options: Options & { follow?: boolean 
     for await (const stretch of output) text += stretch;
     return printJson({ run_id: run.run_id, text, ended: follow || isOver(run) });
   }
-  for await (const stretch of output) if (!(await writeJobOutput(process.stdout, stretch))) return;
+  let isEmpty = true;
+  for await (const stretch of output) {
+    isEmpty &&= stretch === '';
+    if (!(await writeJobOutput(process.stdout, stretch))) return;
+  }
+  // A page sends people here, also for a run that was refused and never printed.
+  if (isEmpty) note(`There is no output. ${describe(follow ? await client.run(runId) : run)}`);
 }
 
 async function showOutput(watch: RunWatch): Promise<void> {
