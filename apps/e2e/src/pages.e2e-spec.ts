@@ -1,22 +1,24 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { eventually, report, startReceiver, startUp } from '#libs/testing';
+import { eventually, report, startReceiver, startService, startUp } from '#libs/testing';
 
 const STATE_ERROR = report({ error: { class: 'state', symptom: 'duplicate rows in ledger_out,\n42 staged' } });
 let up;
 let client;
 let pager;
 let chat;
+let settings;
 
 beforeAll(async () => {
   [up, pager, chat] = await Promise.all([startUp(), startReceiver(), startReceiver()]);
   client = up.client;
   const webhook = ({ url, secret }) => ({ type: 'webhook', url, secret });
-  await client.save({
+  settings = {
     owner_email: 'ops@example.org',
     public_url: 'https://midwatch.example.org',
     channels: { pager: webhook(pager), chat: webhook(chat) },
-  });
+  };
+  await client.save(settings);
 });
 afterAll(() => Promise.all([up?.stop(), pager?.stop(), chat?.stop()]));
 
@@ -180,4 +182,37 @@ it.concurrent('starts a runbook entry with a page, and points the next page to i
   await client.finish('taught');
   await receives(pager, 'taught', ['page', 'resolved', 'page']);
   expect(about(pager, 'taught')[2].text).toContain('/incidents/taught.unknown.1 fixed by: free the disk\n');
+});
+
+it.concurrent('warns of a channel that refused a page, until a test of it passes', async () => {
+  const revoked = await startService('slack');
+  const warnings = async () => (await up.api('GET', '/api/v1/status')).body.warnings.join('\n');
+  try {
+    revoked.answer = (response) => response.writeHead(404).end('no_service');
+    await client.save({ ...settings, channels: { ...settings.channels, '#revoked': revoked.channel } });
+    await save({ runner: 'unheard', builtin: 'noop', alerts: { page: '#revoked' } });
+    await client.kill('unheard');
+    const warning = /#revoked .*no_service.*only the local outbox.*channels test '#revoked'/;
+    await eventually(async () => expect(await warnings()).toMatch(warning));
+    expect((await client.save({ runner: 'bystander', builtin: 'noop' })).warnings.join('\n')).toMatch(warning);
+    revoked.answer = undefined;
+    expect(await client.testChannel('#revoked')).toMatchObject({ outcome: 'accepted' });
+    expect(await warnings()).not.toContain('#revoked');
+  } finally {
+    await revoked.stop();
+  }
+});
+
+it.concurrent('does not let a stopped runner, or a review that nobody gets, look fine', async () => {
+  await save({ runner: 'halted', entrypoint: 'true' });
+  await client.kill('halted');
+  const { run_id } = await client.finish('halted');
+  const [logs, check, digest] = await Promise.all([
+    up.cli('logs', run_id),
+    up.cli('check', 'halted'),
+    up.cli('digest', '--send'),
+  ]);
+  expect(logs).toMatchObject({ code: 0, stdout: '', stderr: expect.stringMatching(/no output.*refused.*killed/) });
+  expect(check).toMatchObject({ code: 0, stdout: expect.stringContaining('but it is killed') });
+  expect(digest.stderr).toContain('only `midwatch outbox`');
 });

@@ -99,4 +99,9 @@ export interface AlertEvents {
   'notice.settled': { notice_id: string; attempt: number; outcome: Outcome; detail: string; retry_at: string | null };
   'notice.captured': NoticeBody & { notice_id: string; to: string | null };
   'notice.dropped': { notice_id: string; reason: string };
+
+  /** A notice for it was given up on. `channel` may be `owner_email`. */
+  'channel.failed': { channel: string; detail: string };
+  /** It has taken a notice or a test since. */
+  'channel.recovered': { channel: string };
 }

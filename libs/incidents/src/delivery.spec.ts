@@ -1,7 +1,8 @@
 import { DEAD_LETTER_STREAMS, setMessageAside } from '#libs/dead-letters';
+import { readSettings } from '#libs/runs';
 import { Scenario } from '#libs/testing';
-import { beginDelivery, explain, noticeStream, resolveIncident, settleDelivery } from '.';
-import { OWNER, World, failed } from '../test/world';
+import { beginDelivery, explain, failingChannelWarnings, noticeStream, resolveIncident, settleDelivery } from '.';
+import { HOUR, OWNER, World, failed } from '../test/world';
 
 const PATIENCE_MS = 20_000;
 const BUSY = { outcome: 'rejected', detail: 'HTTP 503' };
@@ -86,7 +87,7 @@ describe('a page', () => {
     expect(exhaust(GONE)).toEqual([1, 'notice.captured']);
     expect(explain(log.read, 'sync.state.1').notices).toMatchObject([
       { channel: 'phone', outcome: 'rejected' },
-      { channel: null, detail: 'HTTP 410' },
+      { channel: null, detail: 'HTTP 410; it is in the local outbox' },
     ]);
   });
 
@@ -95,6 +96,37 @@ describe('a page', () => {
     resolve();
     log.now += dueIn();
     expect(types([...begin(), ...begin()])).toEqual(['notice.dropped']);
+  });
+});
+
+describe('a channel', () => {
+  const warnings = () => failingChannelWarnings(log.read, log.surroundings.hasMail, readSettings(log.read));
+
+  it.each([GONE, BUSY, SILENT])('is warned of once a page is given up on after %j, until it takes one', (delivery) => {
+    fail('state');
+    exhaust(delivery);
+    expect(warnings()).toEqual([expect.stringMatching(`^phone .*${delivery.detail}.*only the local outbox`)]);
+    log.pass(HOUR);
+    follow();
+    attempt({ outcome: 'accepted', detail: 'HTTP 200' });
+    expect(warnings()).toEqual([]);
+  });
+
+  it('is not warned of for a try that will be repeated, or for one uncertain log notice', () => {
+    fail('tool');
+    attempt(BUSY);
+    attempt(SILENT);
+    expect(warnings()).toEqual([]);
+  });
+
+  it("has its pages sent to the owner, until the owner's mail fails too", () => {
+    fail('state');
+    log.surroundings.hasMail = true;
+    exhaust(GONE);
+    expect(warnings()).toEqual([expect.stringMatching(/^phone .*go to owner_email/)]);
+    follow();
+    exhaust(GONE);
+    expect(warnings()).toEqual(['phone', 'owner_email'].map((name) => expect.stringMatching(`^${name} .*outbox`)));
   });
 });
 

@@ -1,6 +1,7 @@
-import { LIMITS, cut, derivedId, type Delivery, type NewEvent, type Read } from '#libs/contracts';
+import { LIMITS, OWNER_MAIL, cut, derivedId, type Delivery, type NewEvent, type Read } from '#libs/contracts';
 import { readSettings } from '#libs/runs';
 import { isWanted, membersOf, unwanted } from './batch';
+import { observeChannel } from './channel-health';
 import { isPending, noticeStream, type OpenNotice } from './notice';
 import { capture, queueNotice } from './queue';
 import { endsInOutbox, type Surroundings } from './routing';
@@ -62,9 +63,12 @@ export function settleDelivery(
     : null;
   const data = { notice_id, attempt, outcome, detail: cut(delivery.detail, LIMITS.textChars), retry_at };
   const settled: NewEvent = { type: 'notice.settled', subject, traceparent, data };
-  if (outcome === 'accepted' || retry_at !== null) return [settled];
-  const rescue = giveUp(read, notice_id, notice, data, surroundings, now);
-  return [settled, ...rescue.map((event) => ({ ...event, traceparent }))];
+  if (retry_at !== null) return [settled];
+  // Any other uncertain notice has had one try, which says little about its channel.
+  const isTelling = outcome !== 'uncertain' || notice.body.kind === 'page';
+  const observed = isTelling ? observeChannel(read, { channel: notice.channel ?? OWNER_MAIL, delivery }) : [];
+  const rescue = outcome === 'accepted' ? [] : giveUp(read, notice_id, notice, data, surroundings, now);
+  return [settled, ...[...observed, ...rescue].map((event) => ({ ...event, traceparent }))];
 }
 
 /** No notice vanishes: what its channel did not certainly take goes to the owner, or at least to the outbox. */

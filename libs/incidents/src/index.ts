@@ -1,5 +1,6 @@
 import type { StreamKind } from '#libs/contracts';
 import { batchStream, laneStream } from './batch';
+import { channelStream } from './channel-health';
 import { silenceStream } from './holds';
 import { incidentStream } from './incident';
 import { remarkedStream } from './monitor-states';
@@ -11,6 +12,7 @@ export * from './announce';
 export { batchStream, sendBatch } from './batch';
 export * from './by-hand';
 export { CAUSES, type Cause } from './causes';
+export { failingChannelWarnings, observeChannel } from './channel-health';
 export * from './delivery';
 export { MOST_AFFECTED } from './muting';
 export * from './entries';
@@ -38,4 +40,5 @@ export const INCIDENT_STREAMS: StreamKind<unknown>[] = [
   noticeStream,
   laneStream,
   batchStream,
+  channelStream,
 ];

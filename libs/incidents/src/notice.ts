@@ -64,7 +64,7 @@ function evolve(state: NoticeState, event: Fact): NoticeState {
     }
     case 'notice.captured':
       return state.phase === 'done'
-        ? state
+        ? { ...state, detail: `${state.detail}; it is in the local outbox` }
         : { phase: 'done', outcome: 'captured', detail: 'it is in the local outbox' };
     case 'notice.dropped':
       return { phase: 'done', outcome: 'dropped', detail: event.data.reason };

@@ -76,7 +76,7 @@ it.each([true, false])('tries a rejection again after 10 s, permanent: %s, and m
     true,
   ]);
   while (tryAfter(5 * MINUTE, rejected));
-  expect(types(log.history.slice(-2))).toBe('notice.settled notice.captured');
+  expect(types(log.history.slice(-3))).toBe('notice.settled channel.failed notice.captured');
 });
 
 it.each([

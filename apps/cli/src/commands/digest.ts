@@ -7,5 +7,9 @@ export async function digest(options: Options & { send?: boolean }): Promise<voi
   const digest = await client.digest({ send: options.send });
   printResult(options, digest, digest.text.trimEnd());
   if (!digest.sent) return;
-  note(digest.outbox_only ? 'It reaches only `midwatch outbox`. To have it mailed, set owner_email and MAIL_PROVIDER.' : 'It is on its way to the owner.');
+  note(
+    digest.outbox_only
+      ? 'It reaches only `midwatch outbox`. To have it mailed, set owner_email and MAIL_PROVIDER.'
+      : 'It is on its way to the owner.',
+  );
 }

@@ -11,7 +11,7 @@ import {
   type Settings,
 } from '#libs/contracts';
 import { EventLog } from '#libs/event-log';
-import { endsInOutbox, onCall } from '#libs/incidents';
+import { endsInOutbox, observeChannel, onCall } from '#libs/incidents';
 import { uniqueId } from '#libs/platform';
 import { readSettings } from '#libs/runs';
 import { SecretStore } from '#libs/secrets';
@@ -64,6 +64,8 @@ export class ChannelsController {
     const next = name === OWNER_MAIL ? 'Say that it arrived: midwatch channels confirm-mail' : 'Nothing is wrong.';
     const body = { kind: 'page', text: `This is a test of ${name}, from Midwatch.\n${next}`, incident: null } as const;
     const delivery = await send(channel, await this.secrets.lookup(), { id: uniqueId('ntc'), body }, TEST_TIMEOUT_MS);
+    // A test has one try, so it can show that a channel works, but not that it has stopped.
+    if (delivery.outcome === 'accepted') await this.log.execute(observeChannel, { channel: name, delivery });
     return { channel: name, ...delivery };
   }
 

@@ -13,7 +13,7 @@ import { modelWarnings } from './model-warnings';
 import { describeChanges, planOf, type Plan } from './plan';
 import { poolWarnings } from './pool-warnings';
 import { allSaved } from './saved';
-import { routingWarnings, unresolvedWarnings, type Definition, type Lookup } from './warnings';
+import { channelWarnings, routingWarnings, unresolvedWarnings, type Definition, type Lookup } from './warnings';
 
 interface Saved {
   file: string | null;
@@ -96,6 +96,7 @@ export class Applier {
       ...command.monitors.flatMap(({ definition }) => windowWarnings(definition)),
       ...plan.warnings,
       ...routingWarnings(command.settings ? [...applied, ...others] : applied, plan.settings),
+      ...(await this.log.query((read) => channelWarnings(read, plan.settings))),
       ...(await this.log.query((read) => linkWarnings(read, [...applied, ...others], plan.settings, removed))),
       ...(await modelWarnings(runners, plan.settings, lookup)),
       ...(await poolWarnings(runners, this.broker)),

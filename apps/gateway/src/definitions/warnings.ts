@@ -1,6 +1,6 @@
 import { hasMailProvider } from '#libs/channels';
-import type { Finding, MonitorDefinition, RunnerDefinition, Settings } from '#libs/contracts';
-import { channelNamed, endsInOutbox, isDefined, pageRoute } from '#libs/incidents';
+import type { Finding, MonitorDefinition, Read, RunnerDefinition, Settings } from '#libs/contracts';
+import { channelNamed, endsInOutbox, failingChannelWarnings, isDefined, pageRoute } from '#libs/incidents';
 import { referencesIn } from '#libs/secrets';
 
 const NAMES_LISTED = 5;
@@ -52,6 +52,11 @@ export function routingWarnings(definitions: Definition[], settings: Settings): 
   if (unheard.length === 0) return warnings;
   const outboxOnly = `Pages for ${listed(unheard)} reach only the local outbox. Define a channel in midwatch.yaml and name it in alerts.page, or set owner_email and MAIL_PROVIDER.`;
   return [...warnings, outboxOnly];
+}
+
+/** The channels whose last notice was given up on. */
+export function channelWarnings(read: Read, settings: Settings): string[] {
+  return failingChannelWarnings(read, hasMailProvider(), settings);
 }
 
 /** Mail about Midwatch itself has no other way to go. */

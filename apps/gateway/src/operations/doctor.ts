@@ -11,7 +11,13 @@ import { mailFindings } from '../channels/mail-findings';
 import { linkWarnings } from '../definitions/link-warnings';
 import { modelWarnings } from '../definitions/model-warnings';
 import { allSaved } from '../definitions/saved';
-import { listed, routingWarnings, unresolvedWarnings, warningsAsFindings } from '../definitions/warnings';
+import {
+  channelWarnings,
+  listed,
+  routingWarnings,
+  unresolvedWarnings,
+  warningsAsFindings,
+} from '../definitions/warnings';
 import { proberFindings } from './prober-findings';
 
 const WORRYING_LAG = 10_000;
@@ -115,6 +121,7 @@ export class Doctor {
     const all = [...definitions, ...monitors];
     const findings = warningsAsFindings({
       pages: routingWarnings(all, settings),
+      channels: await this.log.query((read) => channelWarnings(read, settings)),
       secrets: await unresolvedWarnings(definitions, settings, lookup),
       models: await modelWarnings(definitions, settings, lookup),
       names: await this.log.query((read) => linkWarnings(read, all, settings)),

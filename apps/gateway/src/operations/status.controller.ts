@@ -11,7 +11,7 @@ import { RunnerViews } from '../definitions/runner-views';
 import { linkWarnings } from '../definitions/link-warnings';
 import { evidenceWarnings, unwatchedWarnings } from '../definitions/monitor-warnings';
 import { poolWarnings } from '../definitions/pool-warnings';
-import { ownMailWarnings, routingWarnings, unresolvedWarnings } from '../definitions/warnings';
+import { channelWarnings, ownMailWarnings, routingWarnings, unresolvedWarnings } from '../definitions/warnings';
 import { CallerRole, Route } from '../http/route';
 import { Doctor } from './doctor';
 
@@ -65,6 +65,7 @@ export class StatusController {
     const routing = routingWarnings(all, settings);
     return [
       ...routing,
+      ...(await this.log.query((read) => channelWarnings(read, settings))),
       ...(routing.length === 0 ? ownMailWarnings(settings) : []),
       ...(await this.log.query((read) => linkWarnings(read, all, settings))),
       ...(await unresolvedWarnings([], settings, await this.secrets.lookup())),
