@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { ServiceName } from '#libs/contracts';
+import { NewerSchema } from '#libs/event-log';
 import { startHost, type Host, type ServeOptions, type Service } from '#libs/host';
 
 /** A process loads only the services that it runs. */
@@ -25,7 +26,9 @@ export async function serve(names: ServiceName[], options: ServeOptions): Promis
   const { hurry } = host.installation;
   const hurried = new Promise((resolve) => hurry.signal.addEventListener('abort', resolve));
 
-  await new Promise<void>((stop) => {
+  await new Promise<void>((stop, refuse) => {
+    // Any other failure is an outage, which a service outlives.
+    host.database.ready().catch((error: unknown) => error instanceof NewerSchema && refuse(error));
     let signals = 0;
     const onSignal = (): void => (++signals === 1 ? stop() : hurry.abort());
     const onOrphaned = (): void => {

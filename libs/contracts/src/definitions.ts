@@ -187,6 +187,8 @@ export interface Settings {
   quiet_hours?: Hours;
   maintenance?: MaintenanceWindow[];
   dead_letters?: DeadLetterRules;
+  /** How many seconds a stopping executor lets its runs go on. */
+  drain_timeout?: number;
   rotations?: Record<string, Rotation>;
   roles?: Record<string, { model: string; base_url?: string }>;
   /** By `<provider>/<model>`. */

@@ -13,7 +13,10 @@ export interface Sql {
 // Positions and counts stay far below 2^53.
 types.setTypeParser(types.builtins.INT8, Number);
 
-function sqlOn(client: Pool | ClientBase): Sql {
+/** What the services' connections call themselves. */
+export const APPLICATION = 'midwatch';
+
+export function sqlOn(client: Pool | ClientBase): Sql {
   return {
     async query<Row extends QueryResultRow>(statement: string | QueryConfig, values?: unknown[]): Promise<Row[]> {
       try {
@@ -33,25 +36,40 @@ export interface Session extends Sql {
   end(): void;
 }
 
+function configFor(url: string, application_name: string): ClientConfig {
+  return {
+    connectionString: url,
+    application_name,
+    connectionTimeoutMillis: 5000,
+    keepAlive: true,
+    keepAliveInitialDelayMillis: 10_000,
+    // A frozen process must not keep a row locked.
+    idle_in_transaction_session_timeout: 20_000,
+  };
+}
+
+/** Connects without migrating. `purpose` is what the server lists as the application's name. */
+export async function openSession(url: string, purpose = APPLICATION): Promise<Session> {
+  const client = new Client(configFor(url, purpose));
+  const ending = new AbortController();
+  const end = (): void => {
+    if (!ending.signal.aborted) client.end().catch(() => undefined);
+    ending.abort();
+  };
+  client.on('error', end).on('end', end);
+  await client.connect().catch((error: unknown) => Promise.reject(fromDriver(error)));
+  return { ...sqlOn(client), client, ended: ending.signal, end };
+}
+
 /** The installation's PostgreSQL. It connects and migrates at first use, so a process can start while it is away. */
 export class Database implements Sql {
   readonly quiet = new Quiet();
   readonly ready = once(() => this.prepare());
-  private readonly config: ClientConfig;
   private readonly pool: Pool;
   private readonly pooled: Sql;
 
   constructor(readonly url: string) {
-    this.config = {
-      connectionString: url,
-      application_name: 'midwatch',
-      connectionTimeoutMillis: 5000,
-      keepAlive: true,
-      keepAliveInitialDelayMillis: 10_000,
-      // A frozen process must not keep a row locked.
-      idle_in_transaction_session_timeout: 20_000,
-    };
-    this.pool = new Pool({ ...this.config, max: 8, idleTimeoutMillis: 30_000, query_timeout: 60_000 });
+    this.pool = new Pool({ ...configFor(url, APPLICATION), max: 8, idleTimeoutMillis: 30_000, query_timeout: 60_000 });
     // The pool drops a broken connection by itself, and the next query reports the outage.
     this.pool.on('error', () => undefined).on('connect', (client) => client.on('error', () => undefined));
     this.pooled = sqlOn(this.pool);
@@ -77,27 +95,15 @@ export class Database implements Sql {
 
   async session(): Promise<Session> {
     await this.ready();
-    return this.connect();
+    return openSession(this.url);
   }
 
   close(): Promise<void> {
     return this.pool.end();
   }
 
-  private async connect(): Promise<Session> {
-    const client = new Client(this.config);
-    const ending = new AbortController();
-    const end = (): void => {
-      if (!ending.signal.aborted) client.end().catch(() => undefined);
-      ending.abort();
-    };
-    client.on('error', end).on('end', end);
-    await client.connect().catch((error: unknown) => Promise.reject(fromDriver(error)));
-    return { ...sqlOn(client), client, ended: ending.signal, end };
-  }
-
   private async prepare(): Promise<void> {
-    const session = await this.connect();
+    const session = await openSession(this.url);
     try {
       await migrate(session, this.url);
     } finally {

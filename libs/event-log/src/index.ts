@@ -5,6 +5,7 @@ export * from './events';
 export * from './leadership';
 export * from './leases';
 export * from './log-tail';
+export * from './migrate';
 export * from './outage';
 export * from './rewrite';
 export * from './sql-lists';

@@ -21,6 +21,7 @@ import { STREAM_KINDS } from './stream-kinds';
 
 export interface Host {
   installation: Installation;
+  database: Database;
   stop(): Promise<void>;
 }
 
@@ -85,7 +86,7 @@ export async function startHost(services: Service[], options: ServeOptions): Pro
     await http?.app.close();
     await Promise.all([broker.close(), database.close()]);
   }
-  return { installation, stop };
+  return { installation, database, stop };
 }
 
 async function listen(server: Server, host: string, port: number): Promise<string> {

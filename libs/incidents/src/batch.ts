@@ -110,7 +110,7 @@ export function unwanted(notice_id: string, subject: string): NewEvent {
 
 export interface SendBatch {
   batch_id: string;
-  surroundings: Surroundings;
+  surroundings: Pick<Surroundings, 'gatewayUrl'>;
 }
 
 export function sendBatch(read: Read, { batch_id, surroundings }: SendBatch, now: Date): NewEvent[] {

@@ -22,7 +22,7 @@ export { incidentStream, readIncident, type IncidentState } from './incident';
 export * from './judge';
 export * from './monitor-states';
 export * from './notice';
-export { queueNotice } from './queue';
+export { capture, queueNotice } from './queue';
 export * from './reconsider';
 export * from './rechecks';
 export { onCall } from './rotation';

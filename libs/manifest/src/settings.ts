@@ -64,6 +64,9 @@ export class SettingsKeys implements Settings {
   @Key(optional(DeadLetterKeys), 'When dead letters are drained, and when they raise the alarm.')
   dead_letters?: DeadLetterRules;
 
+  @Key(duration(0, 86_400), 'How long an executor that is told to stop lets the runs under way go on.')
+  drain_timeout?: number;
+
   @Key(mapOf(channelName, rotation, 'on-call: { members: [ana, ben], start: … }'), 'Who is paged in turn, by name.')
   rotations?: Record<string, Rotation>;
 

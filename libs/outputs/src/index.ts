@@ -2,7 +2,7 @@ import type { StreamKind } from '#libs/contracts';
 import { outputKeyStream, outputStream } from './output';
 import { ratingStream } from './rating';
 
-export { resumeOutput } from './apply';
+export { envelopeOf, namesOf, resumeOutput } from './apply';
 export * from './delivery';
 export * from './output';
 export * from './rating';

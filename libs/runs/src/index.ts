@@ -1,3 +1,4 @@
+export * from './abandon';
 export * from './apply';
 export * from './attempts';
 export * from './cancel';

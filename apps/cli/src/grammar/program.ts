@@ -4,6 +4,7 @@ import { Command } from 'commander';
 import { inert } from '../output/text';
 import { defineAdministration } from './administration';
 import { defineDefinitions } from './definitions';
+import { defineOperations } from './operations';
 import { defineRecords } from './records';
 import { defineRuns } from './runs';
 import { defineServers } from './servers';
@@ -45,6 +46,7 @@ export function createProgram(): Command {
   defineRecords(program.commandsGroup('See what happened:'));
   defineWork(program);
   defineAdministration(program.commandsGroup('Administer:'));
+  defineOperations(program);
   return program.helpCommand('help [command]', "print a command's help");
 }
 

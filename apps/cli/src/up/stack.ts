@@ -6,6 +6,7 @@ import type { ClaimedFolder, Embedded, Launch, NatsServer, Server } from '#libs/
 import { localProberKey } from '#libs/monitors';
 import { note } from '../output/streams';
 import { Supervisor } from './supervisor';
+import { prepareUpgrade } from './upgrade';
 
 const MAIN = join(__dirname, '..', 'main.js');
 const LOOPBACK = '127.0.0.1';
@@ -18,13 +19,13 @@ const PROBERS_OWN = /^MIDWATCH_(CREDENTIAL_|WATCH_(WEBHOOK|SLACK)_URL$)/;
 const STORE_CHECK_MS = 1000;
 const QUIET_DRAIN_MS = 1000;
 
-/** The five processes of a local installation. */
+/** The processes of a local installation. */
 export class Stack {
   private readonly supervisor: Supervisor;
   private readonly servers: Server[] = [];
   private readonly drainMs = process.env.MIDWATCH_DRAIN_TIMEOUT_MS || String(DEFAULT_DRAIN_MS);
   private storeCheck?: NodeJS.Timeout;
-
+  private onDraining?: (drainMs: number) => void;
   private poolFlags: string[] = [];
 
   constructor(
@@ -45,6 +46,7 @@ export class Stack {
       this.embedded.preparePostgres(this.folder, context).then((server) => this.startServer(server)),
       this.embedded.prepareNats(this.folder, context).then((server) => this.startNats(server)),
     ]);
+    await prepareUpgrade(this.folder, this.embedded.databaseUrl(this.folder.stored), this.stopping);
     const [url] = await Promise.all([
       this.startServices(host, port),
       this.supervisor.start('executor', () =>
@@ -58,11 +60,7 @@ export class Stack {
   /** Call it once `stopping` has aborted. The executor goes first, since ending its runs takes all the rest. */
   async stop(): Promise<void> {
     clearInterval(this.storeCheck);
-    const drainMs = Number(this.drainMs) || 0;
-    const waiting = `Waiting up to ${Math.ceil(drainMs / 1000)} s for runs under way. Press Ctrl-C again to stop them now.`;
-    const notice = setTimeout(() => note(waiting), QUIET_DRAIN_MS);
-    await this.supervisor.end('executor', 'SIGTERM', drainMs + GRACE_MS);
-    clearTimeout(notice);
+    await this.drain();
     await this.supervisor.end('prober', 'SIGTERM', GRACE_MS);
     await this.supervisor.end('services', 'SIGTERM', GRACE_MS);
     await Promise.all(this.servers.map(({ name, stopSignal }) => this.supervisor.end(name, stopSignal, 2 * GRACE_MS)));
@@ -71,6 +69,22 @@ export class Stack {
   /** Cuts the executor's wait for its runs short. */
   hurry(): void {
     void this.supervisor.end('executor', 'SIGTERM', GRACE_MS);
+  }
+
+  /** An executor with runs under way says how long it gives them. One that overstays its word is killed. */
+  private async drain(): Promise<void> {
+    const kill = (): void => void this.supervisor.end('executor', 'SIGKILL', 0);
+    let deadline = setTimeout(kill, GRACE_MS);
+    let notice: NodeJS.Timeout | undefined;
+    this.onDraining = (drainMs) => {
+      const waiting = `Waiting up to ${Math.ceil(drainMs / 1000)} s for runs under way. Press Ctrl-C again to stop them now.`;
+      notice = setTimeout(() => note(waiting), QUIET_DRAIN_MS);
+      clearTimeout(deadline);
+      deadline = setTimeout(kill, drainMs + GRACE_MS);
+    };
+    await this.supervisor.end('executor', 'SIGTERM', Infinity);
+    clearTimeout(notice);
+    clearTimeout(deadline);
   }
 
   private async startServer(server: Server): Promise<void> {
@@ -139,7 +153,10 @@ export class Stack {
     const forked = fork(MAIN, args, { env, detached: true, stdio: ['ignore', 2, 2, 'ipc'] });
     const child = new this.embedded.Child(forked);
     const ready = new Promise<void>((resolve, reject) => {
-      forked.on('message', (message: { ready?: boolean }) => message.ready && resolve());
+      forked.on('message', ({ ready, drainMs }: { ready?: boolean; drainMs?: number }) => {
+        if (ready) resolve();
+        if (drainMs !== undefined) this.onDraining?.(drainMs);
+      });
       void child.ended.then((how) => reject(new Error(`The ${name} did not start (${how}). The lines above say why.`)));
     });
     return { child, ready };
