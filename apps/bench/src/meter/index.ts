@@ -14,6 +14,7 @@ interface Pace {
 const BACK_TO_BACK: Pace = { calls: 3000, pauseMs: 0 };
 /** Too far apart for the meter to reserve ahead, so each call waits for a commit. */
 const APART: Pace = { calls: 30, pauseMs: 75 };
+const COMMITTING = 'bare proxy that first commits one row, calls apart';
 const PRICE = { input: 0.15, output: 0.6 };
 
 async function withProvider(use: (provider: TestProvider) => Promise<number>): Promise<number> {
@@ -54,15 +55,16 @@ function throughMeter(client: Driver, pace: Pace): Promise<number> {
   });
 }
 
-function throughBareProxy(pace: Pace): Promise<number> {
+function throughBareProxy(pace: Pace, ...databaseUrl: string[]): Promise<number> {
   return withProvider(async (provider) => {
-    const proxy = fork(join(__dirname, 'bare-proxy.js'), [provider.url]);
+    const proxy = fork(join(__dirname, 'bare-proxy.js'), [provider.url, ...databaseUrl]);
     try {
       const [port] = (await once(proxy, 'message')) as [number];
       const env = { OPENAI_BASE_URL: `http://127.0.0.1:${port}/v1`, OPENAI_API_KEY: provider.key };
       return Number((await promisify(execFile)(process.execPath, callerOf(provider, pace), { env })).stdout);
     } finally {
       proxy.disconnect();
+      await once(proxy, 'exit');
     }
   });
 }
@@ -78,11 +80,15 @@ export function meterMeasure(clientOf: (midwatch: Parameters<Measure['contenders
       'bare proxy, calls back to back': () => throughBareProxy(BACK_TO_BACK),
       'Midwatch, calls apart': (midwatch) => throughMeter(clientOf(midwatch), APART),
       'bare proxy, calls apart': () => throughBareProxy(APART),
+      [COMMITTING]: (midwatch) => midwatch.withDatabase((url) => throughBareProxy(APART, url)),
     },
-    comparisons: ['back to back', 'apart'].map((pace) => ({
-      ours: `Midwatch, calls ${pace}`,
-      theirs: `bare proxy, calls ${pace}`,
-      goal: 3,
-    })),
+    comparisons: [
+      ...['back to back', 'apart'].map((pace) => ({
+        ours: `Midwatch, calls ${pace}`,
+        theirs: `bare proxy, calls ${pace}`,
+        goal: 3,
+      })),
+      { ours: 'Midwatch, calls apart', theirs: COMMITTING },
+    ],
   };
 }
