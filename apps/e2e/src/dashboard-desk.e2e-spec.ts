@@ -1,6 +1,16 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { DESK, eventually, HAS_BROWSER, launchBrowser, openDashboard, PHONE, report, startReceiver, startUp } from '#libs/testing';
+import {
+  DESK,
+  eventually,
+  HAS_BROWSER,
+  launchBrowser,
+  openDashboard,
+  PHONE,
+  report,
+  startReceiver,
+  startUp,
+} from '#libs/testing';
 
 const HOSTILE = '<img src=x onerror=alert(1)><b>bold</b>';
 const inBrowser = HAS_BROWSER ? it : it.skip;
@@ -13,7 +23,11 @@ let phone;
 
 beforeAll(async () => {
   if (!HAS_BROWSER) return;
-  [up, browser, receiver] = await Promise.all([startUp({ env: { MIDWATCH_POLL_MS: '300' } }), launchBrowser(), startReceiver()]);
+  [up, browser, receiver] = await Promise.all([
+    startUp({ env: { MIDWATCH_POLL_MS: '300' } }),
+    launchBrowser(),
+    startReceiver(),
+  ]);
   const output = (title) => ({ output: { target: 'work_item', title, body: `About ${title}`, key: title } });
   const letter = (item) => ({ dead_letter: { item: { customer: item }, reason: `no customer ${item}` } });
   const pager = { type: 'webhook', url: receiver.url, secret: receiver.secret };
@@ -30,7 +44,11 @@ beforeAll(async () => {
     },
     { runner: 'books', entrypoint: 'test -e books-mended', on: [{ event: 'invoice.paid' }] },
     { runner: 'refunds', entrypoint: 'exit 1', on: [{ event: 'invoice.refunded' }] },
-    { runner: 'ledger', entrypoint: report({ error: { class: 'state', symptom: HOSTILE } }), alerts: { page: 'primary' } },
+    {
+      runner: 'ledger',
+      entrypoint: report({ error: { class: 'state', symptom: HOSTILE } }),
+      alerts: { page: 'primary' },
+    },
     { runner: 'stock', entrypoint: report({ error: { class: 'state', symptom: `${HOSTILE} in stock` } }) },
     {
       runner: 'picky',
@@ -38,7 +56,8 @@ beforeAll(async () => {
       drain: true,
     },
   );
-  for (const type of ['invoice.paid', 'invoice.sent', 'invoice.refunded']) await up.api('POST', '/api/v1/events', { type, data: { note: HOSTILE } });
+  for (const type of ['invoice.paid', 'invoice.sent', 'invoice.refunded'])
+    await up.api('POST', '/api/v1/events', { type, data: { note: HOSTILE } });
   [desk, phone] = await Promise.all([
     openDashboard(browser, up),
     openDashboard(browser, up, { viewport: PHONE, colorScheme: 'dark' }),
@@ -142,7 +161,10 @@ inBrowser("acknowledges with one tap from a page's link, and completes the runbo
   await showsMarkupAsText(page.getByRole('region', { name: 'Symptom' }));
   const [{ on_call }] = (await get('/rotations')).items;
   await page.getByText(`${on_call}, for primary`).waitFor();
-  await rows(page, 'Notices').filter({ hasText: `page to ${on_call}` }).getByText('accepted').waitFor();
+  await rows(page, 'Notices')
+    .filter({ hasText: `page to ${on_call}` })
+    .getByText('accepted')
+    .waitFor();
   await button(page, 'Snooze').click();
   await button(page, '1 hour').click();
   await page.getByText('It is snoozed').waitFor();
@@ -269,7 +291,10 @@ inBrowser('creates a monitor, sees it fail, checks it by hand and edits it', asy
   await page.locator('.page-head').getByText('failing').waitFor();
   await showsMarkupAsText(page);
   const slots = page.getByRole('region', { name: 'Latest slots' });
-  await slots.getByText(/HTTP 401.*Its canary passed/).first().waitFor();
+  await slots
+    .getByText(/HTTP 401.*Its canary passed/)
+    .first()
+    .waitFor();
   await slots.getByRole('radio', { checked: true }).press('ArrowLeft');
   await button(slots, 'Follow the newest').click();
   await button(page, 'Acknowledge shop').waitFor();
@@ -338,7 +363,9 @@ inBrowser('shows a read token every view, and no action', async () => {
   for (const [path, text] of Object.entries(views)) {
     await tab.go(path);
     await tab.page.locator(':is(.page, .dialog)').getByText(text).first().waitFor();
-    const controls = tab.page.locator(`:is(.page, .dialog) :is(button, .button, input, select, textarea):not(${harmless})`);
+    const controls = tab.page.locator(
+      `:is(.page, .dialog) :is(button, .button, input, select, textarea):not(${harmless})`,
+    );
     expect([path, await controls.evaluateAll((all) => all.map(({ outerHTML }) => outerHTML))]).toEqual([path, []]);
     if (/^\/(incidents.|monitors\/wiki$|dead|review\/)/.test(path)) await tab.audit();
   }
