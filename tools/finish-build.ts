@@ -11,3 +11,12 @@ const api = createGenerator({
 const schemas = JSON.stringify(api.createSchema('*')).replace(/\bPage(?:<|%3C)(\w+)(?:>|%3E)/g, 'PageOf$1');
 writeFileSync('dist/api.schema.json', schemas);
 writeFileSync('dist/runbook.schema.json', JSON.stringify(runbookSchema(), null, 2));
+
+// An import checks each event against these. Later versions add fields, so unknown ones pass.
+const events = createGenerator({
+  path: 'libs/contracts/src/events.ts',
+  skipTypeCheck: true,
+  additionalProperties: true,
+  jsDoc: 'none',
+});
+writeFileSync('dist/event-data.schema.json', JSON.stringify(events.createSchema('EventData')));

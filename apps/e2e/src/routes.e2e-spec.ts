@@ -81,6 +81,9 @@ const ROUTES = {
   'GET /api/v1/tokens': ['admin'],
   'DELETE /api/v1/tokens/{token_id}': ['admin'],
   'GET /api/v1/doctor': ['admin'],
+  'GET /api/v1/archive': ['admin'],
+  'POST /api/v1/archive': ['admin', () => ({ body: made.archive })],
+  'POST /api/v1/erasures': ['admin', { body: { name: 'spare' } }],
   'POST /api/v1/replay': ['admin', { body: { verify: true } }],
 };
 
@@ -105,6 +108,9 @@ beforeAll(async () => {
       pointer: `openapi#/paths/${encodeURIComponent(path.replaceAll('/', '~1'))}/${method}`,
     })),
   );
+  const chunks = [];
+  for await (const chunk of client.exportArchive()) chunks.push(chunk);
+  made.archive = new Blob(chunks);
   await populate(client);
 });
 afterAll(() => Promise.all([up?.stop(), receiver?.stop(), smtp?.stop()]));
@@ -166,7 +172,7 @@ async function call(route, token, { id, query = '', body } = {}) {
   const reply = await fetch(up.url + path.replace(/\{(\w+)\}/g, (_, name) => id ?? defaultId(path, name)) + query, {
     method,
     headers: { 'midwatch-session': '1', ...(token && { authorization: `Bearer ${token}` }) },
-    body: body instanceof URLSearchParams ? body : JSON.stringify(body),
+    body: body instanceof URLSearchParams || body instanceof Blob ? body : JSON.stringify(body),
     redirect: 'manual',
   });
   const type = reply.headers.get('content-type')?.split(';')[0];

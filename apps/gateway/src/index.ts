@@ -18,6 +18,7 @@ import { CHECK_CONTROLLERS, CHECK_PROVIDERS } from './checks';
 import { DEAD_LETTER_CONTROLLERS } from './dead-letters';
 import { OUTPUT_CONTROLLERS, OUTPUT_PROVIDERS } from './outputs';
 import { QUEUE_CONTROLLERS, QUEUE_PROVIDERS } from './queue';
+import { ArchivesController } from './archives/archives.controller';
 import { BUDGET_CONTROLLERS, BUDGET_PROVIDERS } from './budgets';
 import { SKILL_CONTROLLERS } from './skills';
 import { COLLECTION_CONTROLLERS, COLLECTION_PROVIDERS } from './collections';
@@ -78,6 +79,7 @@ import { TokensController } from './access/tokens.controller';
     TokensController,
     StatusController,
     ReplayController,
+    ArchivesController,
     OpenController,
   ],
   providers: [

@@ -11,7 +11,7 @@ import {
   type Link,
 } from '#libs/bus';
 import { EVENTS_STREAM } from '#libs/contracts';
-import { parseEvent, startOfRecent, type LogTail, type StoredEvent } from '#libs/event-log';
+import { headOf, parseEvent, startOfRecent, type LogTail, type StoredEvent } from '#libs/event-log';
 import type { Logger } from '#libs/platform';
 import { RECHECK_MS, type Duty } from './duty';
 
@@ -51,6 +51,11 @@ export class FeedRelay {
     const start = feed.position;
     while (onDuty()) {
       const page = await nextPage(tail, feed.position);
+      if (page.some(({ type, position }) => type === 'erasure.recorded' && position > feed.madeAt)) {
+        // A new stream, since deleting messages would leave their bytes in the broker's files.
+        await this.recreate(duty, ((await findFeed(link)) ?? feed).gone);
+        break;
+      }
       // Only a page's last publish is answered. One event alone tells a damaged store from a wrong sequence.
       const events = feed.position === start ? page.slice(0, 1) : page;
       try {
@@ -71,11 +76,18 @@ export class FeedRelay {
     return 0;
   }
 
-  private async attach({ link, sql }: Duty): Promise<Feed> {
+  private async attach(duty: Duty): Promise<Feed> {
+    const { link, sql } = duty;
     const found = await findFeed(link);
     if (found && !this.broken && !(await lostItsFiles(link)) && (await agreesWithLog(link, sql, found))) return found;
     if (found) this.logger.warn('The event stream is damaged or does not match the log, so it is being made again.');
-    const feed = await recreateFeed(link, await startOfRecent(sql, REFILL_EVENTS, FEED_AGE_MS));
+    return this.recreate(duty, await startOfRecent(sql, REFILL_EVENTS, FEED_AGE_MS));
+  }
+
+  private async recreate({ link, sql, tail }: Duty, base: number): Promise<Feed> {
+    const head = await headOf(sql);
+    tail.forget();
+    const feed = await recreateFeed(link, base, head);
     this.broken = false;
     return feed;
   }

@@ -25,8 +25,11 @@ export async function relayQueue(mirror: Mirror, { link, sql, tail, onDuty }: Du
   const refillAt = checkedAt + (mirror.refillMs ?? Infinity);
   while (onDuty() && checkedAt < refillAt) {
     const events = await tail.after(position);
-    await enqueue(link, mirror.messagesFor(events));
-    await dequeue(link, mirror.queue, mirror.settledBy?.(events) ?? []);
+    // The queue may name what was erased, so it is filled anew.
+    if (events.some(({ type }) => type === 'erasure.recorded')) break;
+    const own = events.filter(({ imported }) => !imported);
+    await enqueue(link, mirror.messagesFor(own));
+    await dequeue(link, mirror.queue, mirror.settledBy?.(own) ?? []);
     position += events.length;
     if (Date.now() - checkedAt < RECHECK_MS) continue;
     if ((await queueCreatedAt(link, mirror.queue)) !== created) break;

@@ -13,7 +13,7 @@ export class FlowHandler {
     private readonly matcher: Matcher,
   ) {}
 
-  @EventPattern([...QUEUE_ARRIVALS])
+  @EventPattern([...QUEUE_ARRIVALS, 'archive.imported'])
   lookAtQueue(): void {
     this.matcher.wake();
   }

@@ -86,6 +86,9 @@ export class Matcher implements OnApplicationBootstrap, OnModuleDestroy {
     if (events.length === 0 && (await this.head()) < place.position) return RESTORED_MS;
     await this.match(events, place.listeners);
     place.position += events.length;
+    // An erasure changes listeners behind its back, so it starts over from what is stored.
+    if (events.some(({ type }) => type === 'erasure.recorded'))
+      return advanceMatcher(this.database, place.position).then(() => 0);
 
     const isAwaited = isDormant || events.some(({ type }) => QUEUE_ARRIVALS.includes(type));
     if (place.position > place.saved.position && (isAwaited || Date.now() - place.saved.at > CURSOR_MS)) {
@@ -131,7 +134,7 @@ export class Matcher implements OnApplicationBootstrap, OnModuleDestroy {
     for (const event of events) {
       const isChange = CHANGES.has(event.type);
       if (changes.size > 0 && (!isChange || changes.has(event.subject) || listeners.mayWant(event))) await follow();
-      if (listeners.mayWant(event)) matched.push(parseEvent(event));
+      if (!event.imported && listeners.mayWant(event)) matched.push(parseEvent(event));
       if (!isChange) continue;
       const change = parseEvent(event) as ListenerChange;
       if (listeners.has(event.subject) || (change.type === 'runner.saved' && hasTriggers(triggersIn(change))))

@@ -4,7 +4,7 @@ import { EVENTS_STREAM, consumerName, type LoggedEvent, type ServiceName } from 
 import { Leadership, headOf, parseEvent, type Database, type LogTail } from '#libs/event-log';
 import { Wakeup } from '#libs/platform';
 import { ifThere, type Broker, type Link } from './broker';
-import { FEED_SUBJECT, agreesWithLog, findFeed } from './feed';
+import { FEED_SUBJECT, IMPORTED_SUBJECT, agreesWithLog, findFeed } from './feed';
 import { Pace } from './pace';
 
 const STANDBY_MS = 1000;
@@ -27,7 +27,7 @@ export interface Subscriber {
   service: ServiceName;
   /** The position through which it has handled the log. */
   cursor(): Promise<number>;
-  wants(type: string): boolean;
+  wants(type: string, imported: boolean): boolean;
   /** Handles a batch and moves the service's cursor. If it throws, the batch comes again. */
   handle(batch: Batch): Promise<void>;
 }
@@ -75,7 +75,9 @@ export class EventConsumer {
     const head = await headOf(this.database);
     while ((this.position < head || this.pace.isFlood) && !ending.some((signal) => signal.aborted)) {
       const events = await this.tail.after(this.position, FLOOD_BATCH);
-      const wanted = events.filter(({ type }) => this.subscriber.wants(type)).map((event) => parseEvent(event));
+      const wanted = events
+        .filter(({ type, imported = false }) => this.subscriber.wants(type, imported))
+        .map((event) => parseEvent(event));
       await this.handle(this.position + events.length, wanted);
       if (this.pace.isFlood && events.length < FLOOD_BATCH) await delay(FLOOD_LINGER_MS);
     }
@@ -140,7 +142,9 @@ export class EventConsumer {
       if (position <= through) continue;
       if (position !== ++through) return false;
       const { subject } = message;
-      const wanted = this.subscriber.wants(subject.slice(FEED_SUBJECT.length, subject.lastIndexOf('.')));
+      const imported = subject.startsWith(IMPORTED_SUBJECT);
+      const type = subject.slice((imported ? IMPORTED_SUBJECT : FEED_SUBJECT).length, subject.lastIndexOf('.'));
+      const wanted = this.subscriber.wants(type, imported);
       // The last one is always read, to show that the stream still has the base that it had.
       if (!wanted && message !== last) continue;
       const event = message.json<LoggedEvent>();

@@ -6,6 +6,7 @@ import { cloudEventJson, eventAt, eventId, headOf, type Sql, type StoredEvent } 
 import { apiErrorCode, ifThere, type Link } from './broker';
 
 export const FEED_SUBJECT = 'midwatch.events.';
+export const IMPORTED_SUBJECT = 'midwatch.imported.';
 export const FEED_AGE_MS = 7 * 24 * 3600 * 1000;
 const FEED_BYTES = 1024 ** 3;
 const NAME_IN_USE = 10058;
@@ -15,12 +16,17 @@ export interface Feed {
   base: number;
   /** The position of the last event that it was given. */
   position: number;
+  /** The position of the newest event that has aged out of it. */
+  gone: number;
+  /** The log's head when it was made. It holds nothing that was erased before then. */
+  madeAt: number;
   created: string;
 }
 
 function feedOf({ config, state, created }: StreamInfo): Feed {
-  const base = Number(/^Position = sequence \+ (\d+)$/.exec(config.description ?? '')?.[1]);
-  return { base, position: base + state.last_seq, created };
+  const described = /^Position = sequence \+ (\d+), made at (\d+)$/.exec(config.description ?? '');
+  const [base, madeAt] = [Number(described?.[1]), Number(described?.[2])];
+  return { base, position: base + state.last_seq, gone: base + Math.max(state.first_seq - 1, 0), madeAt, created };
 }
 
 export async function findFeed({ manager }: Link): Promise<Feed | undefined> {
@@ -40,11 +46,11 @@ export async function agreesWithLog({ manager }: Link, sql: Sql, feed: Feed): Pr
 }
 
 /** Replaces the stream with an empty one whose first event will be the one after `base`. */
-export async function recreateFeed({ manager, replicas }: Link, base: number): Promise<Feed> {
+export async function recreateFeed({ manager, replicas }: Link, base: number, madeAt = 0): Promise<Feed> {
   const config = {
     name: EVENTS_STREAM,
-    description: `Position = sequence + ${base}`,
-    subjects: [`${FEED_SUBJECT}>`],
+    description: `Position = sequence + ${base}, made at ${madeAt}`,
+    subjects: [`${FEED_SUBJECT}>`, `${IMPORTED_SUBJECT}>`],
     storage: StorageType.File,
     discard: DiscardPolicy.Old,
     max_age: nanos(FEED_AGE_MS),
@@ -80,7 +86,7 @@ class Follows extends MsgHdrsImpl {
 export async function publishEvents({ connection, jetstream }: Link, feed: Feed, events: StoredEvent[]): Promise<void> {
   const last = events.at(-1);
   for (const event of events) {
-    const subject = `${FEED_SUBJECT}${event.type}.${event.subject}`;
+    const subject = `${event.imported ? IMPORTED_SUBJECT : FEED_SUBJECT}${event.type}.${event.subject}`;
     const options = { headers: new Follows(event.position - 1 - feed.base) };
     const payload = Buffer.from(cloudEventJson(event));
     if (event === last) await jetstream.publish(subject, payload, options);

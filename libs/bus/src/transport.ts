@@ -46,7 +46,9 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
     const consumer = (this.consumer = new EventConsumer(database, tail, broker, {
       service,
       cursor: () => this.flushCursor().then(() => cursorOf(database, service)),
-      wants: (type) => whole !== undefined || type === REDELIVERED || this.messageHandlers.has(type),
+      // Imported events are history: they fill the read models, and no other handler hears of them.
+      wants: (type, imported) =>
+        whole !== undefined || (!imported && (type === REDELIVERED || this.messageHandlers.has(type))),
       handle: (batch) => (whole ? call(whole, batch) : this.handleEach(batch)),
     }));
     this.loop = loops.start(service, (stopping) => consumer.consume(stopping));

@@ -6,7 +6,7 @@ import { runbookStream, runnerStream, type Runbook } from '#libs/runs';
 export async function currentRunbooks(sql: Sql): Promise<Runbook[]> {
   const runbooks: Runbook[] = [];
   for await (const page of allStreams(sql, runbookStream)) {
-    for (const { state } of page) if (state && !state.removed) runbooks.push(state);
+    for (const { state } of page) if (state && !state.removed && !state.imported) runbooks.push(state);
   }
   return runbooks;
 }

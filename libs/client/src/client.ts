@@ -3,6 +3,9 @@ import type {
   Applied,
   ApplyRequest,
   ChannelTest,
+  Erased,
+  Imported,
+  StepProgress,
   CheckReport,
   CloudEvent,
   DeadLetter,
@@ -313,6 +316,22 @@ export class Client extends Calls {
 
   revokeToken(tokenId: string): Promise<void> {
     return this.tell('DELETE', `/tokens/${part(tokenId)}`);
+  }
+
+  /** The bytes of an archive. */
+  async *exportArchive(): AsyncIterable<Uint8Array> {
+    yield* (await import('./archives')).download(this.access, '/archive');
+  }
+
+  async importArchive(
+    upload: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
+    onProgress?: (progress: StepProgress) => void,
+  ): Promise<Imported> {
+    return (await import('./archives')).operate(this.access, '/archive', { upload }, onProgress);
+  }
+
+  async erase(name: string, onProgress?: (progress: StepProgress) => void): Promise<Erased> {
+    return (await import('./archives')).operate(this.access, '/erasures', { body: { name } }, onProgress);
   }
 
   /** The last message is `done` or `failed`. Leaving the loop before it interrupts the replay. */

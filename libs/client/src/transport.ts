@@ -1,4 +1,4 @@
-import type { IncomingMessage } from 'node:http';
+import type { ClientRequest, IncomingMessage } from 'node:http';
 import type { Problem } from '#libs/contracts';
 import { ApiError, Unreachable } from './errors';
 
@@ -13,6 +13,8 @@ export interface Call {
   path: string;
   query?: object;
   body?: unknown;
+  /** A body that is sent as it is read. */
+  upload?: AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
   headers?: Record<string, string>;
   signal?: AbortSignal;
   /** How long the gateway may send nothing before it counts as gone. 0: for ever. */
@@ -81,8 +83,34 @@ async function send(access: Access, call: Call): Promise<IncomingMessage> {
     const outgoing = request(base, { method: call.method, path, headers, timeout, signal: call.signal }, resolve);
     outgoing.on('timeout', () => outgoing.destroy(new Error(`no answer in ${timeout / 1000} s`)));
     outgoing.on('error', (error) => reject(new Unreachable(access.url, reasonOf(error))));
-    outgoing.end(body);
+    if (call.upload) upload(outgoing, call.upload).catch(reject);
+    else outgoing.end(body);
   });
+}
+
+/** It stops at an early answer, which is a refusal. */
+async function upload(outgoing: ClientRequest, chunks: NonNullable<Call['upload']>): Promise<void> {
+  let isAnswered = false;
+  let wake = (): void => undefined;
+  const stop = (): void => {
+    isAnswered = true;
+    wake();
+  };
+  outgoing.on('drain', () => wake()).on('close', stop);
+  outgoing.on('response', (reply) => {
+    if (!outgoing.writableEnded) reply.on('end', () => outgoing.destroy());
+    stop();
+  });
+  try {
+    for await (const chunk of chunks) {
+      if (!isAnswered && !outgoing.write(chunk)) await new Promise<void>((resolve) => (wake = resolve));
+      if (isAnswered) return;
+    }
+  } catch (error) {
+    outgoing.destroy();
+    throw error;
+  }
+  outgoing.end();
 }
 
 /** A failed connection to a name with several addresses has only a code. */

@@ -9,7 +9,7 @@ import {
 
 const GAPS_KEPT = 50;
 const DEFAULT_EVERY = 300;
-const TYPES = new Set(['runner.saved', 'runner.removed', 'check.requested', 'checks.interrupted']);
+const TYPES = new Set(['runner.saved', 'runner.removed', 'runner.resumed', 'check.requested', 'checks.interrupted']);
 
 /** A stretch in which no checker was at work. */
 export interface Gap {
@@ -19,7 +19,7 @@ export interface Gap {
 
 /** The one stream that an idle checker polls. */
 export interface Roster {
-  /** Changes whenever a runner is saved or removed. */
+  /** Changes whenever a runner is saved, resumed or removed. */
   runbooks: string;
   /** The newest check that a person asked for. */
   request: string;

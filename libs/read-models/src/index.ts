@@ -1,4 +1,7 @@
+export * from './fold-into';
 export * from './project';
+export { LIVE_SCHEMA } from './projection';
+export { PROJECTIONS } from './projections';
 export * from './queries';
 export * from './replay/replay';
 export * from './review';

@@ -65,7 +65,7 @@ async function firstStart(sql: Sql): Promise<Date> {
   const [known] = await sql.query<{ at: Date }>("select at from contacts where name = 'first start'");
   if (known) return known.at;
   await sql.query(
-    `insert into contacts values ('first start', coalesce((select time from events where position = 1), $1))
+    `insert into contacts values ('first start', coalesce((select time from events where position = 1 and not imported), $1))
      on conflict do nothing`,
     [new Date()],
   );
@@ -84,6 +84,7 @@ async function tally(sql: Sql, after: number, through: number): Promise<Map<stri
               coalesce(sum(cost_usd), 0) as cost_usd
          from events, json_to_record(data) as fields (status text, attempt integer, cost_usd float8)
         where position > $1 and position <= $2 and type in ('runner.completed', 'run.requeued', 'run.refused')
+          and not imported
         group by subject`,
       [start, Math.min(start + EVENTS_PER_QUERY, through)],
     );

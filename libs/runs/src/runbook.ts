@@ -6,16 +6,21 @@ export interface Runbook {
   definition: RunnerDefinition;
   file: string | null;
   removed: boolean;
+  /** It came from an archive, and nobody has resumed or saved it since. None of its checks is made. */
+  imported?: true;
 }
+
+const TYPES = new Set(['runner.saved', 'runner.removed', 'runner.resumed']);
 
 export const runbookStream: StreamKind<Runbook | null> = {
   name: 'runbook',
   initial: null,
-  idsOf: (event) => (event.type === 'runner.saved' || event.type === 'runner.removed' ? [event.subject] : NO_IDS),
+  idsOf: (event) => (TYPES.has(event.type) ? [event.subject] : NO_IDS),
   evolve(state, event) {
+    if (event.type === 'runner.resumed') return state && { ...state, imported: event.imported };
     if (event.type !== 'runner.saved') return state && { ...state, removed: true };
     const { revision, definition, file } = event.data;
-    return { revision, definition, file, removed: false };
+    return { revision, definition, file, removed: false, imported: event.imported };
   },
 };
 

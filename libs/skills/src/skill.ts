@@ -35,7 +35,8 @@ const skillStream: StreamKind<Skill | null> = {
   evolve(state, event) {
     if (event.type !== 'skill.published') return state;
     const { name, version, hash, description } = event.data;
-    return { name, version, hash, description };
+    // An import may bring older versions than this installation has.
+    return state && state.version > version ? state : { name, version, hash, description };
   },
 };
 

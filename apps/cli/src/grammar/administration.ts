@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { Role } from '#libs/contracts';
+import { defineArchives } from './archives';
 import { define, defineList, onDemand } from './parts';
 import { each, folded, id, nonEmpty, oneOf } from './values';
 
@@ -14,6 +15,7 @@ export function defineAdministration(program: Command): void {
   defineProbers(program);
   defineSecrets(program);
   defineTokens(program);
+  defineArchives(program);
 
   define(program, 'replay', 'rebuild read models and snapshots from the log', 'replay --verify', 'replay runs')
     .argument('[names...]', 'what to rebuild (default: everything)', each(folded))

@@ -27,7 +27,7 @@ export async function followLog(
     if (events.some((event) => revokes(event, tokenId))) return;
     position += events.length;
     text = events
-      .filter(matches)
+      .filter((event) => !event.imported && matches(event))
       .map((event) => `id: ${event.position}\ndata: ${cloudEventJson(event)}\n\n`)
       .join('');
   }

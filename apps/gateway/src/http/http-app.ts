@@ -6,6 +6,7 @@ import type { FastifyReply } from 'fastify';
 import { LIMITS } from '#libs/contracts';
 import type { Divert } from '#libs/host';
 import { refuseConnection, sendProblem } from './problem.filter';
+import { leaveUploadsUnread } from './upload';
 import { ROUTES } from './route';
 
 /** The router takes `runners/runs/health` for a run's route. In capitals, which names fold, it is the runner's. */
@@ -36,6 +37,7 @@ export async function createHttpApp(
   // The guard parses the body once it has checked the token, so a stranger's costs no parsing.
   fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser('*', { parseAs: 'buffer' }, (_: unknown, body: Buffer) => Promise.resolve(body));
+  leaveUploadsUnread(fastify);
 
   const app = await NestFactory.create<NestFastifyApplication>(root, adapter, { ...options, bodyParser: false });
   await app.init();

@@ -21,14 +21,17 @@ function parameters({ path, query, headers = {} }: RouteSpec): object[] {
 }
 
 function operation(route: RouteSpec): object {
-  const { summary, role, body, reply, batch, produces = 'application/json', status = 200 } = route;
+  const { summary, role, body, uploads, reply, batch, produces = 'application/json', status = 200 } = route;
   return {
     summary,
     ...(role === null
       ? { security: [] }
       : { description: `Needs the role \`${role}\` or a higher one.`, 'x-role': role }),
     parameters: parameters(route),
-    requestBody: body && { required: true, content: content('application/json', body, batch?.body) },
+    requestBody: (body ?? uploads) && {
+      required: true,
+      content: content(uploads ?? 'application/json', body, batch?.body),
+    },
     responses: {
       [status]: { description: summary, content: status === 204 ? undefined : content(produces, reply, batch?.reply) },
       // A page that a person opens is refused with a page.

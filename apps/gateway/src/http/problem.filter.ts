@@ -5,6 +5,7 @@ import type { FastifyReply } from 'fastify';
 import { LIMITS, Refusal, messageOf, type Fault, type Problem } from '#libs/contracts';
 import { Outage } from '#libs/event-log';
 import { Installation, STATUS_OF } from '#libs/host';
+import { isUploading } from './upload';
 
 const UNREADABLE: Record<string, Problem> = {
   HPE_HEADER_OVERFLOW: problemOf(431, `A request's URL and headers may have at most ${maxHeaderSize} bytes.`),
@@ -42,6 +43,7 @@ export function sendProblem(reply: FastifyReply, error: unknown): void {
 
 /** Answers what Node could not read as a request, so that no route ever saw it. */
 export function refuseConnection({ code = '' }: NodeJS.ErrnoException, socket: Socket): void {
+  if (code === 'ERR_HTTP_REQUEST_TIMEOUT' && isUploading(socket)) return;
   const problem = UNREADABLE[code] ?? problemOf(400, 'This is not a valid HTTP request.');
   const body = JSON.stringify(problem);
   const head = `HTTP/1.1 ${problem.status} ${problem.title}\r\ncontent-type: application/problem+json`;

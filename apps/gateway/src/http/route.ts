@@ -20,6 +20,8 @@ export interface RouteSpec {
   summary: string;
   query?: string;
   body?: string;
+  /** The media type of a body that the route reads itself, as it arrives. */
+  uploads?: string;
   reply?: string;
   /** What it takes and gives when the body is an array. */
   batch?: { body: string; reply: string };

@@ -54,7 +54,7 @@ export class ReplayController {
   private async republish(onProgress: OnProgress, closed: AbortSignal): Promise<ReplayResult> {
     const link = await this.broker.link();
     const head = await headOf(this.database);
-    await recreateFeed(link, 0);
+    await recreateFeed(link, 0, head);
     for (let position = 0, movedAt = Date.now(); position < head;) {
       if (Date.now() - movedAt > RELAY_PATIENCE_MS)
         throw new Error('No relay is filling the stream. It will once one runs.');
