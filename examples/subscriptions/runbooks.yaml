@@ -1,7 +1,7 @@
 runner: statement-sync
 title: Load the bank statement
 builtin: sync
-schedule: '0 6 * * *'
+schedule: '@every 30s' # so that a run shows at once; a real one might be '0 6 * * *'
 with:
   file: statement.csv
   collection: payments

@@ -199,6 +199,8 @@ describe('sync', () => {
 describe('analyses', () => {
   it.concurrent('the subscriptions example finds each recurring charge, once', async () => {
     const { documents } = await loadPaths([join(__dirname, '../../../examples/subscriptions')]);
+    // Its schedule would add runs of its own.
+    for (const { body } of documents) delete body.schedule;
     await client.apply({ documents });
     for (const count of [1, 2]) {
       await client.finish('statement-sync');

@@ -12,6 +12,7 @@ export function defineServers(program: Command): void {
     .option('--host <host>', 'the address to listen on', nonEmpty)
     .option('--port <n>', 'the port of the API; 0 takes a free one', port)
     .option('--pool <pool>', 'a pool to serve besides `default`; may be repeated', each(name))
+    .option('--login', 'print a link to the dashboard, as the first start does')
     .action(servers('up'));
 
   define(program, 'serve', 'run services against DATABASE_URL and NATS_URL', 'serve all', 'serve executor --pool gpu')

@@ -20,7 +20,7 @@ type ApplyPaths = (paths: string[], target: Target) => Promise<void>;
 /** Runs a local installation until a signal stops it. */
 export async function up(
   paths: string[],
-  options: { data?: string; host?: string; port?: number; pool?: string[] },
+  options: { data?: string; host?: string; port?: number; pool?: string[]; login?: boolean },
   applyPaths: ApplyPaths,
 ): Promise<void> {
   const embedded = await loadEmbedded();
@@ -44,7 +44,7 @@ export async function up(
     if (paths.length > 0) await applyPaths(paths, target);
     signal.throwIfAborted();
     print(`Midwatch is ready at ${target.url}`);
-    if (isFirstStart) print(`Log in to the dashboard: ${(await client.loginLink()).url}`);
+    if (isFirstStart || options.login) print(`Log in to the dashboard: ${(await client.loginLink()).url}`);
     else note('`midwatch login` prints a link to the dashboard.');
     const follow: Follow = (after, until) => client.follow({ type: 'runner.completed', after }, until);
     await printRuns(follow, newest?.position ?? 0, print, signal);
