@@ -9,13 +9,14 @@ interface ServerOptions extends Options {
   host?: string;
   port?: number;
   pool?: string[];
+  login?: boolean;
 }
 
-export async function up(paths: string[], { data, host, port, pool, json }: ServerOptions): Promise<void> {
+export async function up(paths: string[], { data, host, port, pool, login, json }: ServerOptions): Promise<void> {
   refuseJson(json);
   if (paths.length > 0) await (await import('./files')).loadValid(paths, {});
   const { up } = await import('../up/up');
-  await exitAfter(up(paths, { data, host, port, pool }, applyPaths));
+  await exitAfter(up(paths, { data, host, port, pool, login }, applyPaths));
 }
 
 async function applyPaths(paths: string[], access: Access): Promise<void> {

@@ -86,7 +86,7 @@ function Form({ kind, blank, Fields, saved: latest }: Props & { saved?: Saved })
       {saved?.file && (
         <Callout tone="warn">{`It comes from ${saved.file}. The next \`midwatch apply\` of that file undoes a change made here.`}</Callout>
       )}
-      <Card title="Name">
+      <Card title="General">
         <div className="columns narrow">
           <TextField
             label="Name"
@@ -99,8 +99,9 @@ function Form({ kind, blank, Fields, saved: latest }: Props & { saved?: Saved })
           />
           <TextField label="Title" {...draft.text('title')} />
           <TextField
-            label="Page"
-            hint="A channel or rotation. Default: the owner's mail."
+            label="Pages go to"
+            placeholder="the owner's mail"
+            hint="A channel or a rotation."
             {...draft.text('alerts.page')}
           />
         </div>

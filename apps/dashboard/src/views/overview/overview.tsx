@@ -66,7 +66,8 @@ export default function Overview(): ReactElement {
     'prober',
   ];
   const warnings = useApi<Warnings>('/warnings', { follows }).data?.warnings ?? [];
-  const troubles = summary.data ? troublesIn(summary.data) : [];
+  const listed = new Set(incidents.data?.map(({ subject }) => subject));
+  const troubles = summary.data && incidents.data ? troublesIn(summary.data).filter(({ name }) => !listed.has(name)) : [];
   const isEmpty = summary.data?.runners === 0 && summary.data.monitors === 0;
 
   return (
@@ -86,8 +87,8 @@ export default function Overview(): ReactElement {
         </Card>
       )}
       {troubles.length > 0 && (
-        <Card title="Not well">
-          <Table label="Not well" rows={troubles} columns={TROUBLES} keyOf={({ name }) => name} empty={null} />
+        <Card title="Also worth a look">
+          <Table label="Also worth a look" rows={troubles} columns={TROUBLES} keyOf={({ name }) => name} empty={null} />
         </Card>
       )}
       {!isEmpty && (

@@ -56,7 +56,7 @@ const COLUMNS: Column<Row>[] = [
       <>
         <RunNow runner={runner} small />
         <Switch runner={runner} small />
-        <Kill runner={runner} small />
+        <span className="desk"><Kill runner={runner} small /></span>
       </>
     ),
   },

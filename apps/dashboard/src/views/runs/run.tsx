@@ -19,6 +19,7 @@ import { LiveOutput } from './live-output';
 import { TranscriptCard } from './transcript';
 
 const HEARTBEAT_MS = 2000;
+const FOLLOWS = ['run', 'attempt', ...OUTPUT_EVENTS];
 
 const ATTEMPTS: Column<Attempt>[] = [
   { header: 'Attempt', width: 7, phone: 'title', cell: ({ number }) => `Attempt ${number}` },
@@ -42,13 +43,10 @@ const OUTPUTS: Column<OutputSummary>[] = [
 export default function RunView(): ReactElement {
   const { id } = useParams<{ id: string }>();
   const route = path`/runners/runs/${id}`;
-  const answer = useApi<Run>(route, { follows: ['run', 'attempt', ...OUTPUT_EVENTS] });
+  const answer = useApi<Run>(route, { follows: FOLLOWS });
   const run = answer.data;
   // A heartbeat is no event.
-  useApi<Run>(route, {
-    follows: ['run', 'attempt', ...OUTPUT_EVENTS],
-    everyMs: run?.status === 'running' ? HEARTBEAT_MS : undefined,
-  });
+  useApi<Run>(route, { follows: FOLLOWS, everyMs: run?.status === 'running' ? HEARTBEAT_MS : undefined });
   return (
     <Page
       title={run ? `Run of ${run.runner}` : 'Run'}
