@@ -72,11 +72,11 @@ let up, client, browser, provider, pager;
   it("reaches Acknowledge in one tap from a page's link, and unfreezes by keyboard", async () => {
     const entrypoint = report({ error: { class: 'state', symptom: 'duplicate rows' } });
     await client.save(
-      { channels: { pager: { type: 'webhook', url: pager.url } } },
+      { channels: { pager: { type: 'webhook', url: pager.url, secret: pager.secret } } },
       { runner: 'ledger', entrypoint, alerts: { page: 'pager' } },
     );
     await client.finish('ledger');
-    const link = await eventually(() => /LOG +(\S+)/.exec(JSON.parse(pager.deliveries[0].body).text)[1]);
+    const link = await eventually(() => /LOG +(\S+)/.exec(pager.deliveries[0].body.text)[1]);
     const { page, go, audit } = await openDashboard(browser, up, { viewport: PHONE, colorScheme: 'dark' });
     await go(link.slice(up.url.length));
     const acknowledge = page.getByRole('button', { name: 'Acknowledge' });
@@ -84,7 +84,7 @@ let up, client, browser, provider, pager;
     expect(y + height).toBeLessThan((await page.getByRole('navigation', { name: 'Main' }).boundingBox()).y);
     await acknowledge.click();
     await acknowledge.waitFor({ state: 'detached' });
-    expect(await client.incidents({ subject: 'ledger' })).toMatchObject([{ status: 'acknowledged' }]);
+    expect(await client.incidents()).toMatchObject([{ subject: 'ledger', status: 'acknowledged' }]);
     await audit();
 
     await go('/runners/ledger');

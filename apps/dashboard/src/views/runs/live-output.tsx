@@ -1,5 +1,5 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
-import { useEffect, useLayoutEffect, useRef, useState, type ReactElement } from 'react';
+import { useEffect, useLayoutEffect, useRef, useState, type KeyboardEvent, type ReactElement } from 'react';
 import type { RunOutput } from '#libs/contracts';
 import { request } from '../../api/request';
 import { Empty } from '../../ui/empty';
@@ -66,6 +66,13 @@ function Log({ blocks }: { blocks: string[] }): ReactElement {
     else if (scrollTop < lastTop.current) following.current = false;
     lastTop.current = scrollTop;
   };
+  // The browser's own jump is animated, and stops at the first block whose height was a guess.
+  const onKeyDown = (event: KeyboardEvent<HTMLElement>): void => {
+    if (event.key !== 'Home' && event.key !== 'End') return;
+    event.preventDefault();
+    following.current = event.key === 'End';
+    event.currentTarget.scrollTo(0, following.current ? height : 0);
+  };
   return (
     <div
       ref={pane}
@@ -73,6 +80,7 @@ function Log({ blocks }: { blocks: string[] }): ReactElement {
       role="group"
       aria-label="Output"
       tabIndex={0}
+      onKeyDown={onKeyDown}
       onScroll={({ currentTarget }) => onScroll(currentTarget)}
     >
       <div style={{ height }}>
