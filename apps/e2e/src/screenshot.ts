@@ -8,7 +8,7 @@ async function main(path: string): Promise<void> {
   const up = await startUp({ paths: EXAMPLES });
   const browser = await launchBrowser();
   try {
-    const { page, audit } = await openDashboard(browser, up, { viewport: { width: 1280, height: 720 } });
+    const { page, audit } = await openDashboard(browser, up, { viewport: { width: 1280, height: 780 } });
     const card = (name: string): Promise<string> => page.getByRole('region', { name }).innerText();
     await eventually(async () => {
       assert.match(await card('Open incidents'), /order-export.*No work produced/s);

@@ -169,7 +169,9 @@ function meaningOf(event: Cause): Sign | Relief | (Sign | Relief)[] | undefined 
 }
 
 function checked(failures: CheckResult[]): Omit<Sign, 'row'> {
-  const symptoms = failures.map(({ name, detail, credential }) => naming(credential, `${name}: ${detail}`));
+  const symptoms = failures.map(({ layer, name, detail, credential }) =>
+    naming(credential, layer === 'productivity' ? detail : `${name}: ${detail}`),
+  );
   return { symptom: symptoms.join('; '), run_id: null, lasting: true };
 }
 

@@ -67,7 +67,8 @@ export default function Overview(): ReactElement {
   ];
   const warnings = useApi<Warnings>('/warnings', { follows }).data?.warnings ?? [];
   const listed = new Set(incidents.data?.map(({ subject }) => subject));
-  const troubles = summary.data && incidents.data ? troublesIn(summary.data).filter(({ name }) => !listed.has(name)) : [];
+  const troubles =
+    summary.data && incidents.data ? troublesIn(summary.data).filter(({ name }) => !listed.has(name)) : [];
   const isEmpty = summary.data?.runners === 0 && summary.data.monitors === 0;
 
   return (
@@ -75,8 +76,9 @@ export default function Overview(): ReactElement {
       title="Overview"
       about={
         summary.data &&
-        !isEmpty &&
-        `${count(summary.data.runners, 'runner')} and ${count(summary.data.monitors, 'monitor')}`
+        Object.entries({ runner: summary.data.runners, monitor: summary.data.monitors })
+          .flatMap(([noun, total]) => (total > 0 ? count(total, noun) : []))
+          .join(' and ')
       }
     >
       {isEmpty ? (

@@ -56,7 +56,9 @@ const COLUMNS: Column<Row>[] = [
       <>
         <RunNow runner={runner} small />
         <Switch runner={runner} small />
-        <span className="desk"><Kill runner={runner} small /></span>
+        <span className="desk">
+          <Kill runner={runner} small />
+        </span>
       </>
     ),
   },
