@@ -1,6 +1,7 @@
 export * from './alert-events';
 export * from './api';
 export * from './archives';
+export * from './backtest';
 export * from './budgets';
 export * from './builtins';
 export * from './channels';

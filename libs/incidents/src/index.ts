@@ -26,7 +26,7 @@ export { capture, queueNotice } from './queue';
 export * from './reconsider';
 export * from './rechecks';
 export { onCall } from './rotation';
-export { troubleStream } from './trouble';
+export { liveIncidents, troubleStream } from './trouble';
 export { labelled } from './wording';
 export * from './remarks';
 export * from './routing';

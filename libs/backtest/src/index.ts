@@ -1,0 +1,2 @@
+export * from './backtest';
+export { editsOf, type Change, type Edits } from './edits';
