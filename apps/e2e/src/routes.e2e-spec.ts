@@ -80,6 +80,7 @@ const ROUTES = {
   'POST /api/v1/tokens': ['admin', { body: { role: 'read' } }],
   'GET /api/v1/tokens': ['admin'],
   'DELETE /api/v1/tokens/{token_id}': ['admin'],
+  'POST /api/v1/backtest': ['admin', { body: { documents: [], seconds: 60 } }],
   'GET /api/v1/doctor': ['admin'],
   'GET /api/v1/archive': ['admin'],
   'POST /api/v1/archive': ['admin', () => ({ body: made.archive })],

@@ -3,6 +3,7 @@ import { APP_FILTER, APP_GUARD } from '@nestjs/core';
 import { Database } from '#libs/event-log';
 import type { Service } from '#libs/host';
 import { ReadModels } from '#libs/read-models';
+import { BacktestController } from './backtest/backtest.controller';
 import { ApplyController } from './definitions/apply.controller';
 import { Applier } from './definitions/applier';
 import { RunnerViews } from './definitions/runner-views';
@@ -54,6 +55,7 @@ import { TokensController } from './access/tokens.controller';
     TranscriptsController,
     RunnersController,
     ApplyController,
+    BacktestController,
     EditsController,
     RevisionsController,
     ScheduleController,

@@ -2,6 +2,8 @@
 import type {
   Applied,
   ApplyRequest,
+  BacktestMessage,
+  BacktestRequest,
   ChannelTest,
   Erased,
   Imported,
@@ -335,15 +337,24 @@ export class Client extends Calls {
   }
 
   /** The last message is `done` or `failed`. Leaving the loop before it interrupts the replay. */
-  async *replay(request: ReplayRequest = {}): AsyncIterable<ReplayMessage> {
+  replay(request: ReplayRequest = {}): AsyncIterable<ReplayMessage> {
+    return this.progressOf('replay', request);
+  }
+
+  /** Its messages are like those of `replay`. */
+  backtest(request: BacktestRequest): AsyncIterable<BacktestMessage> {
+    return this.progressOf('backtest', request);
+  }
+
+  private async *progressOf<Message extends { kind: string }>(work: string, body: object): AsyncIterable<Message> {
     const { readBlocks } = await import('./server-sent');
     // Comparing and swapping a large read model reports no progress, however long it takes.
-    const reply = await open(this.access, { method: 'POST', path: `${API}/replay`, body: request, silenceMs: 0 });
-    for await (const { data } of readBlocks<ReplayMessage>(this.access, reply)) {
+    const reply = await open(this.access, { method: 'POST', path: `${API}/${work}`, body, silenceMs: 0 });
+    for await (const { data } of readBlocks<Message>(this.access, reply)) {
       if (!data) continue;
       yield data;
       if (data.kind !== 'progress') return;
     }
-    throw new Unreachable(this.access.url, 'the replay broke off');
+    throw new Unreachable(this.access.url, `the ${work} broke off`);
   }
 }

@@ -70,12 +70,12 @@ function printChanges({ changes, dry_run }: Applied): void {
   print(dry_run ? `${tally} This was a dry run, so nothing was saved.` : tally);
 }
 
-function notePassedOver(files: string[]): void {
+export function notePassedOver(files: string[]): void {
   for (const file of files) note(`Passed over ${oneLine(file)}, which is not Midwatch's.`);
 }
 
 /** Prints the faults, and gives the error that ends the command. */
-function refuse(faults: Fault[], { json }: Options): Failure {
+export function refuse(faults: Fault[], { json }: Options): Failure {
   if (json) printJson({ valid: false, errors: faults });
   for (const { file, line, field, message, fix } of faults) {
     const place = file && line !== null ? `${file}:${line}` : file;

@@ -1,8 +1,8 @@
-import { Presets, SingleBar } from 'cli-progress';
-import type { ReplayMessage, ReplayResult } from '#libs/contracts';
+import type { ReplayResult } from '#libs/contracts';
 import { clientFor } from '../connection';
 import { EXIT, Failure } from '../failure';
 import type { Options } from '../options';
+import { withProgress } from '../output/progress';
 import { print, printJson } from '../output/streams';
 import { type Columns, printTable } from '../output/table';
 import { count } from '../output/text';
@@ -25,7 +25,7 @@ export async function replay(names: string[], options: ReplayOptions): Promise<v
     throw new Failure(EXIT.usage, '--stream republishes the whole log, so leave out the names.');
   }
   const client = await clientFor(options);
-  const result = await withProgress(client.replay({ names: names.length > 0 ? names : undefined, verify, stream }));
+  const result = await withProgress('replay', client.replay({ names: names.length > 0 ? names : undefined, verify, stream }));
   const events = count(result.events, 'event');
   const differences = result.rebuilt.reduce((sum, model) => sum + model.differences, 0);
 
@@ -38,25 +38,4 @@ export async function replay(names: string[], options: ReplayOptions): Promise<v
   if (verify && differences > 0) {
     throw new Failure(EXIT.failed, 'The live rows differ from the log. `midwatch replay` rebuilds them.');
   }
-}
-
-async function withProgress(messages: AsyncIterable<ReplayMessage>): Promise<ReplayResult> {
-  // It draws on stderr, and only on a terminal. `linewrap` leaves the terminal's mode alone, which Ctrl-C could not undo.
-  const format = '{bar} {percentage}% {value}/{total} events';
-  const bar = new SingleBar({ format, clearOnComplete: true, linewrap: true }, Presets.shades_classic);
-  let detail = 'it gave no result';
-  try {
-    for await (const message of messages) {
-      if (message.kind === 'done') return message.result;
-      if (message.kind === 'failed') detail = message.detail;
-      else if (!bar.isActive) bar.start(message.head, message.position);
-      else {
-        bar.setTotal(message.head);
-        bar.update(message.position);
-      }
-    }
-  } finally {
-    bar.stop();
-  }
-  throw new Failure(EXIT.failed, `The replay failed: ${detail}`);
 }

@@ -5,6 +5,7 @@ import { each, nonEmpty, wholeNumber } from './values';
 
 const files = onDemand(() => import('../commands/files'));
 const slots = wholeNumber(1, LIMITS.listedSlots);
+const backtest = onDemand(() => import('../commands/backtest'));
 const init = onDemand(() => import('../commands/init'));
 const next = onDemand(() => import('../commands/next'));
 
@@ -25,6 +26,11 @@ export function defineDefinitions(program: Command): void {
     .option('--dry-run', 'show the changes and save nothing')
     .option('--prune', 'remove runners that came from these paths and are no longer there')
     .action(files('apply'));
+
+  define(program, 'backtest', 'list the pages that edits would have added, dropped or moved', 'backtest runbooks/ --since 7d')
+    .argument('<paths...>', 'YAML files, or folders of them', each(nonEmpty))
+    .option('--since <duration>', 'how far back', '30d')
+    .action(backtest('backtest'));
 
   define(program, 'next', 'list coming slots', 'next "0 9 * * mon-fri" --timezone Europe/Berlin', 'next ledger-sync')
     .argument('<cron|runner>', 'a schedule in quotes, which needs no server, or a runner')

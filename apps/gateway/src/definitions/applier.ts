@@ -59,6 +59,12 @@ export class Applier {
     return { dry_run, changes: await describeChanges(plan.changes), warnings };
   }
 
+  /** What an apply would change. */
+  async plan(request: ApplyRequest): Promise<Plan> {
+    const command = await this.commandFor(request, {}, new SecretMover((value) => this.secrets.nameFor(value)), '');
+    return this.log.query((read) => planOf(read, command, new Date()));
+  }
+
   private async commandFor(request: ApplyRequest, edit: Edit, mover: SecretMover, by: string): Promise<ApplyAll> {
     const { documents, prune = [] } = request;
     const { checkDocuments } = await import('#libs/manifest');
