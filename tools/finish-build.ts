@@ -4,7 +4,7 @@ import { createGenerator } from 'ts-json-schema-generator';
 import { runbookSchema } from '#libs/manifest';
 
 const api = createGenerator({
-  path: 'libs/contracts/src/{api,archives,budgets,builtins,channels,checks,dead-letters,definitions,digests,handling,incidents,monitors,outputs,probes,sessions,skills,summaries,triggers,watchers}.ts',
+  path: 'libs/contracts/src/{api,archives,backtest,budgets,builtins,channels,checks,dead-letters,definitions,digests,handling,incidents,monitors,outputs,probes,sessions,skills,summaries,triggers,watchers}.ts',
   skipTypeCheck: true,
 });
 // OpenAPI allows no brackets in the name of a schema, so `Page<Run>` becomes `PageOfRun`.

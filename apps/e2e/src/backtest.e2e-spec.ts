@@ -8,9 +8,20 @@ const SLOTS = 'FFPPFFFPPFFFFFPPFPP';
 let cluster, main, pager, prober;
 
 const documents = ({ monitor, runner, idle, settings } = {}) => [
-  { channels: { pager: { type: 'webhook', url: pager.url, secret: pager.secret } }, external_check_url: CANARY, ...settings },
   {
-    ...{ monitor: 'api', http: { url: 'http://127.0.0.1:9/' }, interval: '1s', timeout: '1s', retries: 0, window: '10m' },
+    channels: { pager: { type: 'webhook', url: pager.url, secret: pager.secret } },
+    external_check_url: CANARY,
+    ...settings,
+  },
+  {
+    ...{
+      monitor: 'api',
+      http: { url: 'http://127.0.0.1:9/' },
+      interval: '1s',
+      timeout: '1s',
+      retries: 0,
+      window: '10m',
+    },
     ...{ probes: { home: { prober: prober.id } }, alerts: { page: 'pager' }, ...monitor },
   },
   { runner: 'flaky', entrypoint: 'exit 1', alerts: { page: 'pager', stopped_after: 2 }, ...runner },
@@ -21,24 +32,50 @@ const documents = ({ monitor, runner, idle, settings } = {}) => [
 ];
 function fileWith(edits) {
   const file = join(main.client.dir, 'midwatch.yaml');
-  writeFileSync(file, documents(edits).map((body) => JSON.stringify(body)).join('\n---\n'));
+  writeFileSync(
+    file,
+    documents(edits)
+      .map((body) => JSON.stringify(body))
+      .join('\n---\n'),
+  );
   return file;
 }
 const backtest = (edits, ...flags) => main.cli('backtest', fileWith(edits), ...flags);
 const sent = (subject) =>
-  pager.deliveries.flatMap(({ body }) => (body.kind === 'page' && body.incident.subject === subject ? body.incident : []));
+  pager.deliveries.flatMap(({ body }) =>
+    body.kind === 'page' && body.incident.subject === subject ? body.incident : [],
+  );
 const paged = (subject, count) => eventually(() => expect(sent(subject)).toHaveLength(count));
 
 beforeAll(async () => {
   [cluster, pager] = await Promise.all([startCluster(), startReceiver()]);
-  main = await cluster.serve(['gateway', 'ingest', 'relay', 'projector', 'scheduler', 'executor', 'alerter', 'checker']);
+  main = await cluster.serve([
+    'gateway',
+    'ingest',
+    'relay',
+    'projector',
+    'scheduler',
+    'executor',
+    'alerter',
+    'checker',
+  ]);
   prober = await SigningProber.create(main, 'home');
   expect((await main.cli('apply', fileWith())).code).toBe(0);
 
   const probing = async () => {
     for (const [slot, outcome] of [...SLOTS].entries()) {
-      const attempt = { monitor: 'api', revision: 1, slot, probe: 'home', number: 1, duration_ms: 1, canary_passed: true };
-      await eventually(async () => expect(await prober.report([{ ...attempt, passed: outcome === 'P' }])).toEqual(['accepted']));
+      const attempt = {
+        monitor: 'api',
+        revision: 1,
+        slot,
+        probe: 'home',
+        number: 1,
+        duration_ms: 1,
+        canary_passed: true,
+      };
+      await eventually(async () =>
+        expect(await prober.report([{ ...attempt, passed: outcome === 'P' }])).toEqual(['accepted']),
+      );
       await paged('api', SLOTS.slice(0, slot + 1).match(/FF+/g)?.length ?? 0);
     }
   };
@@ -77,7 +114,10 @@ it('simulates the pages that were really sent', async () => {
 
 it('lists exactly the pages of the shorter outages when confirm is raised, and writes nothing', async () => {
   const stored = () =>
-    sql(cluster.databaseUrl, "select (select count(*) from secrets) as secrets, count(*) from events where type like '%.saved'");
+    sql(
+      cluster.postgres.url,
+      "select (select count(*) from secrets) as secrets, count(*) from events where type like '%.saved'",
+    );
   const before = await stored();
   const edits = {
     monitor: { confirm: 4, timeout: '2s' },
@@ -97,7 +137,9 @@ it('lists exactly the pages of the shorter outages when confirm is raised, and w
   });
 
   const { stdout, stderr } = await backtest(edits);
-  expect(stdout).toMatch(/^CHANGE\tSUBJECT\tCLASS\tAT\tWAS\n(dropped\tapi\tmonitor\t\S+\t-\n){2}moved\tapi\tmonitor\t\S+\t\S+ \(\+\d+s\)\n/);
+  expect(stdout).toMatch(
+    /^CHANGE\tSUBJECT\tCLASS\tAT\tWAS\n(dropped\tapi\tmonitor\t\S+\t-\n){2}moved\tapi\tmonitor\t\S+\t\S+ \(\+\d+s\)\n/,
+  );
   expect(stdout).toMatch(/5 pages since \S+ would have been 3: 0 added, 2 dropped, 1 moved\.\n$/);
   expect(stderr).toContain('not judged: api, timeout: ');
   expect(await stored()).toEqual(before);

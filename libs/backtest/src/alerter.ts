@@ -85,7 +85,9 @@ export class Alerter {
     const incidents = world.all(incidentStream);
     if (incidents.size < this.tidyAt) return;
     const live = [...world.all(troubleStream).keys()].flatMap((subject) => liveIncidents(world.read, subject));
-    const needed = new Set(live.flatMap(({ incident, verdict }) => [incident.incident_id, verdict.behind, verdict.beside]));
+    const needed = new Set(
+      live.flatMap(({ incident, verdict }) => [incident.incident_id, verdict.behind, verdict.beside]),
+    );
     for (const [id, state] of incidents) if (state?.paging.closed && !needed.has(id)) incidents.delete(id);
     this.tidyAt = 2 * incidents.size + TIDY_AFTER;
   }

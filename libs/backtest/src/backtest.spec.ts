@@ -1,7 +1,15 @@
 import fc from 'fast-check';
 import { checkEveryMs, exemption, healthStream, judgeProduced, recordCheck } from '#libs/health';
 import { acknowledgeIncident, incidentStream, liveIncidents, resolveIncident, silenceMonitor } from '#libs/incidents';
-import { applyMonitors, monitorFileStream, monitorStream, passTime, pauseMonitor, receiveAttempts, resumeMonitor } from '#libs/monitors';
+import {
+  applyMonitors,
+  monitorFileStream,
+  monitorStream,
+  passTime,
+  pauseMonitor,
+  receiveAttempts,
+  resumeMonitor,
+} from '#libs/monitors';
 import { downtimeStream } from '#libs/pings';
 import { readSettings, runbookStream, runnerStream } from '#libs/runs';
 import { SUCCEEDED, World, failed, routed } from '../../incidents/test/world';
@@ -42,7 +50,8 @@ class Life extends World {
       this.runTo(minute + MINUTE - 10);
       if (runs[step] === 'f') this.happen('sync', failed('unknown'));
       if (runs[step] === 'p') this.produced.push(this.now + 1);
-      if ('p0'.includes(runs[step])) this.happen('sync', [SUCCEEDED[0], { ...SUCCEEDED[1], produced: +(runs[step] === 'p') }]);
+      if ('p0'.includes(runs[step]))
+        this.happen('sync', [SUCCEEDED[0], { ...SUCCEEDED[1], produced: +(runs[step] === 'p') }]);
       this.runTo(minute + MINUTE - 5);
       this.act(deeds[step]);
       this.runTo(minute + MINUTE);
@@ -88,7 +97,7 @@ class Life extends World {
   }
 
   private runTo(time) {
-    for (let due; (due = Date.parse(monitorStream.dueAt(this.read(monitorStream, 'api')))) <= time; ) {
+    for (let due; (due = Date.parse(monitorStream.dueAt(this.read(monitorStream, 'api')))) <= time;) {
       this.pass(Math.max(0, due - this.now));
       this.when(passTime, { monitor: 'api' });
     }
@@ -146,10 +155,12 @@ const rules = fc
       alerts: upTo(4).map((stopped_after) => routed({ stopped_after }).alerts),
       time_bounded: fc.constantFrom(true, true, true, false),
       depends_on: maybe(fc.constant(['api'])),
-      health: maybe(fc.record({ window: upTo(6).map((minutes) => minutes * 60), min: upTo(2) })).map((productivity) => ({
-        every: 60,
-        productivity,
-      })),
+      health: maybe(fc.record({ window: upTo(6).map((minutes) => minutes * 60), min: upTo(2) })).map(
+        (productivity) => ({
+          every: 60,
+          productivity,
+        }),
+      ),
     }),
     settings: fc.record({ quiet_hours: maybe(hours), maintenance: maybe(fc.tuple(hours)) }),
   })
@@ -174,7 +185,11 @@ describe('a backtest', () => {
         const kept = real.pages.map(line).filter((text) => !gone.includes(text));
         const expected = [...kept, ...result.added.map(line), ...result.moved.map(line)].filter(isPast);
         expect(expected.sort()).toEqual(other.pages.map(line).sort());
-        expect(result.pages).toEqual({ recorded: real.pages.length, before: real.pages.length, after: other.pages.length });
+        expect(result.pages).toEqual({
+          recorded: real.pages.length,
+          before: real.pages.length,
+          after: other.pages.length,
+        });
         expect(result.unjudged).toEqual([]);
         for (const change of Object.keys(seen)) seen[change] += result[change].length;
       }),
@@ -190,7 +205,10 @@ describe('a backtest', () => {
         const real = new Life(keys).live(...steps).live(...CALM);
         const sent = minutes(real, real.pages).filter((minute) => minute >= since).length;
         const same = { added: [], dropped: [], moved: [], unjudged: [] };
-        expect(await real.backtest(keys, since)).toMatchObject({ ...same, pages: { recorded: sent, before: sent, after: sent } });
+        expect(await real.backtest(keys, since)).toMatchObject({
+          ...same,
+          pages: { recorded: sent, before: sent, after: sent },
+        });
         // With this edit the attempts are judged again, in both simulations.
         const edited = { ...keys, monitor: { ...keys.monitor, confirm: keys.monitor.confirm + 1 } };
         expect((await real.backtest(edited, since)).pages.before).toBe(sent);
@@ -225,13 +243,17 @@ describe('a backtest', () => {
 
   it('does not let the answer to a page end one that would have been held', async () => {
     const life = new Life({}).live('FFFFFFFFFFPP', '', '  a');
-    const { dropped, moved } = await life.backtest({ settings: { quiet_hours: { from: '12:00', to: '12:08', timezone: 'UTC' } } });
+    const { dropped, moved } = await life.backtest({
+      settings: { quiet_hours: { from: '12:00', to: '12:08', timezone: 'UTC' } },
+    });
     expect([dropped, moved]).toMatchObject([[], [{ at: '2027-03-01T12:08:00.000Z' }]]);
   });
 
   it('shows a page that would still be held as moved to the end of its hold', async () => {
     const life = new Life({}).live('FFF');
-    const { dropped, moved } = await life.backtest({ settings: { quiet_hours: { from: '12:00', to: '18:00', timezone: 'UTC' } } });
+    const { dropped, moved } = await life.backtest({
+      settings: { quiet_hours: { from: '12:00', to: '18:00', timezone: 'UTC' } },
+    });
     expect([dropped, moved]).toMatchObject([[], [{ at: '2027-03-01T18:00:00.000Z' }]]);
   });
 
@@ -245,10 +267,10 @@ describe('a backtest', () => {
     const life = new Life({ runner: routed({ stopped_after: 1 }) });
     const sizes = [];
     for (let count = 0; count < 500; count++) {
- for (const outcome of [failed('unknown'), SUCCEEDED]) life.happen('sync', outcome);
- // The story's own alerter looks at every incident that it has ever seen.
- life['incidents'].clear();
-}
+      for (const outcome of [failed('unknown'), SUCCEEDED]) life.happen('sync', outcome);
+      // The story's own alerter looks at every incident that it has ever seen.
+      life['incidents'].clear();
+    }
     const { put } = Simulated.prototype;
     const spy = jest.spyOn(Simulated.prototype, 'put').mockImplementation(function (...args) {
       sizes.push(this.all(incidentStream).size);
@@ -261,13 +283,19 @@ describe('a backtest', () => {
 });
 
 describe('edits', () => {
-  const unjudged = (kind, before, after) => editsOf([{ kind, name: 'x', before, after }]).unjudged.map(({ key }) => key);
+  const unjudged = (kind, before, after) =>
+    editsOf([{ kind, name: 'x', before, after }]).unjudged.map(({ key }) => key);
 
   it.each([
     ['monitor', { interval: 30, confirm: 2, title: 'a' }, { interval: 10, confirm: 3, title: 'b' }, ['interval']],
     ['monitor', { production: true }, { production: false, quorum: 1 }, ['production', 'quorum']],
     ['monitor', undefined, { confirm: 2 }, [null]],
-    ['runner', { alerts: { page: 'a', stopped_after: 3 } }, { alerts: { page: 'b', stopped_after: 1 } }, ['alerts.page']],
+    [
+      'runner',
+      { alerts: { page: 'a', stopped_after: 3 } },
+      { alerts: { page: 'b', stopped_after: 1 } },
+      ['alerts.page'],
+    ],
     ['runner', {}, { health: { every: 5, productivity: { window: 60, min: 1 } } }, ['health.every']],
     ['runner', {}, { health: { productivity: { window: 60, min: 1, sql: 'select 1' } } }, ['health.productivity']],
     ['runner', { a_key_of_the_future: 1 }, {}, ['a_key_of_the_future']],
@@ -285,7 +313,9 @@ it('tallies what was produced within the time that it keeps', () => {
       for (const [gap, produced, back] of steps) {
         tally.add((now += gap), produced);
         runs.push({ time: now, produced });
-        expect(tally.since(now - back)).toBe(runs.reduce((sum, run) => sum + (run.time >= now - back ? run.produced : 0), 0));
+        expect(tally.since(now - back)).toBe(
+          runs.reduce((sum, run) => sum + (run.time >= now - back ? run.produced : 0), 0),
+        );
       }
     }),
     { seed: 7, numRuns: 20 },

@@ -54,8 +54,8 @@ export interface Selection {
 }
 
 export interface History {
-  /** The log in order, a page at a time. `last` is false for a quick look ahead that comes before the real reading. */
-  read(selection: Selection, last: boolean): AsyncIterable<LoggedEvent[]> | Iterable<LoggedEvent[]>;
+  /** The log in order, a page at a time. A quick look `ahead` may come before the real reading. */
+  read(selection: Selection, pass: 'ahead' | 'real'): AsyncIterable<LoggedEvent[]> | Iterable<LoggedEvent[]>;
   /** Lets the process do its other work. It throws to end the backtest. */
   pause(): Promise<void>;
 }
@@ -78,7 +78,8 @@ export async function backtest(
 ): Promise<BacktestResult> {
   const survey = new Survey(edits, since);
   const ahead = { types: SURVEYED, recent: { types: [], from: since }, runners: [] };
-  if (survey.isNeeded) for await (const page of history.read(ahead, false)) for (const event of page) survey.see(event);
+  if (survey.isNeeded)
+    for await (const page of history.read(ahead, 'ahead')) for (const event of page) survey.see(event);
 
   const start = since - survey.leadMs;
   const comparison = new Comparison(since, until);
@@ -98,11 +99,11 @@ export async function backtest(
 
   const types: EventType[] = survey.monitors.size > 0 ? [...CAUSES, 'attempts.recorded'] : [...CAUSES];
   const selection = { types: LASTING, recent: { types, from: start }, runners: [...survey.runners.keys()] };
-  for await (const page of history.read(selection, true)) {
+  for await (const page of history.read(selection, 'real')) {
     for (const event of page) {
       const time = Date.parse(event.time);
       recorded.see(event, time);
-      if (now === undefined && time < start) {
+      if (event.imported || (now === undefined && time < start)) {
         for (const simulation of both) simulation.remember(event);
         continue;
       }
@@ -130,10 +131,10 @@ class RecordedPages {
 
   constructor(private readonly since: number) {}
 
-  see({ type, data }: LoggedEvent, time: number): void {
+  see({ type, data, imported }: LoggedEvent, time: number): void {
     if (type !== 'incident.announced' || data.paging.round === 0) return;
     const { incident_id } = data.incident;
-    if (!this.paging.has(incident_id) && time >= this.since) this.count += 1;
+    if (!this.paging.has(incident_id) && time >= this.since && !imported) this.count += 1;
     if (data.paging.closed) this.paging.delete(incident_id);
     else this.paging.add(incident_id);
   }

@@ -45,7 +45,12 @@ export class Comparison {
     return {
       paged: (incident, at) => {
         const { incident_id, subject, opened_at } = incident;
-        const thread = this.threads.get(threadOf(incident)) ?? { subject, class: incident.class, before: [], after: [] };
+        const thread = this.threads.get(threadOf(incident)) ?? {
+          subject,
+          class: incident.class,
+          before: [],
+          after: [],
+        };
         this.threads.set(threadOf(incident), thread);
         thread[side].push({ incident_id, at, opened: Date.parse(opened_at), resolved: Infinity });
         if (at >= this.since && at <= this.until) this.counts[side] += 1;

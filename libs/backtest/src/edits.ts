@@ -61,7 +61,12 @@ export function editsOf(changes: Change[]): Edits {
   return edits;
 }
 
-function obstacle(kind: Kind, key: string, old: Map<string, unknown>, edited: Map<string, unknown>): string | undefined {
+function obstacle(
+  kind: Kind,
+  key: string,
+  old: Map<string, unknown>,
+  edited: Map<string, unknown>,
+): string | undefined {
   if (ROUTES.includes(key)) return 'it changes who gets a page, and a backtest compares whether and when';
   if (!JUDGED[kind].includes(key)) return WOULD_CHANGE[kind];
   if (key === 'quorum' && old.get('production') !== edited.get('production')) return 'it depends on `production`';

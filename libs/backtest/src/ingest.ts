@@ -25,7 +25,7 @@ export const CONCLUSIONS = [
 ] as const;
 
 const CONCLUDED = new Set<string>(CONCLUSIONS);
-/** Whoever is in the log had the right to report, even where an import has left their enrolment behind. */
+/** Whoever is in the log had the right to report. */
 const WELCOME = { network_label: '', status: 'enrolled', created_at: '' };
 const SAVING = { externalCheckUrl: DEFAULT_EXTERNAL_CHECK_URL, by: '' };
 

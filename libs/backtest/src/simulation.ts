@@ -15,6 +15,7 @@ export class Simulation {
   private readonly alerter: Alerter;
   private readonly ingest: Ingest;
   private readonly checker: Checker;
+  private started = false;
 
   constructor(
     private readonly edits: Edits,
@@ -27,16 +28,17 @@ export class Simulation {
     this.checker = new Checker(this.world, survey);
   }
 
-  /** An event from before the start, which stands as it was. */
+  /** An event from before the start, or from an archive, which stands as it was. */
   remember(event: LoggedEvent): void {
     this.checker.note(event);
-    this.world.remember(event);
+    this.world.remember(this.started ? this.edited(event) : event);
     this.alerter.tidy();
   }
 
   /** The edits are in force from this time on. */
   start(time: number): void {
     const { world, edits } = this;
+    this.started = true;
     world.now = time;
     for (const [name, patch] of edits.runner) {
       const saved = world.read(runbookStream, name);

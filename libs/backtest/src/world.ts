@@ -59,7 +59,7 @@ export class World {
 
   /** Takes an event as it happened, and decides nothing on it. */
   remember(event: LoggedEvent): void {
-    this.position = event.position;
+    this.position = Math.max(this.position, event.position);
     this.fold(event);
   }
 

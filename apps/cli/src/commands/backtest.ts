@@ -27,9 +27,11 @@ export async function backtest(paths: string[], options: Options & { since: stri
   const { documents, passedOver } = await loadValid(paths, options);
   notePassedOver(passedOver);
   const client = await clientFor(options);
-  const result = await withProgress('backtest', client.backtest({ documents, seconds: back })).catch((error: unknown) => {
-    throw error instanceof ApiError && error.problem.errors ? refuse(error.problem.errors, options) : error;
-  });
+  const result = await withProgress('backtest', client.backtest({ documents, seconds: back })).catch(
+    (error: unknown) => {
+      throw error instanceof ApiError && error.problem.errors ? refuse(error.problem.errors, options) : error;
+    },
+  );
 
   const { added, dropped, moved, unjudged } = result;
   if (options.json) printJson({ added, dropped, moved, ...(unjudged.length > 0 && { unjudged }) });

@@ -25,7 +25,10 @@ export async function replay(names: string[], options: ReplayOptions): Promise<v
     throw new Failure(EXIT.usage, '--stream republishes the whole log, so leave out the names.');
   }
   const client = await clientFor(options);
-  const result = await withProgress('replay', client.replay({ names: names.length > 0 ? names : undefined, verify, stream }));
+  const result = await withProgress(
+    'replay',
+    client.replay({ names: names.length > 0 ? names : undefined, verify, stream }),
+  );
   const events = count(result.events, 'event');
   const differences = result.rebuilt.reduce((sum, model) => sum + model.differences, 0);
 

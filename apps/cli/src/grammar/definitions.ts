@@ -27,7 +27,12 @@ export function defineDefinitions(program: Command): void {
     .option('--prune', 'remove runners that came from these paths and are no longer there')
     .action(files('apply'));
 
-  define(program, 'backtest', 'list the pages that edits would have added, dropped or moved', 'backtest runbooks/ --since 7d')
+  define(
+    program,
+    'backtest',
+    'list the pages that edits would have added, dropped or moved',
+    'backtest runbooks/ --since 7d',
+  )
     .argument('<paths...>', 'YAML files, or folders of them', each(nonEmpty))
     .option('--since <duration>', 'how far back', '30d')
     .action(backtest('backtest'));

@@ -34,7 +34,9 @@ export class BacktestController {
     const { documents, seconds = DEFAULT_SECONDS } = request;
     const { changes } = await this.applier.plan({ documents });
     const edits = editsOf(
-      changes.flatMap(({ kind, name, before, after }) => (kind !== 'skill' && after ? { kind, name, before, after } : [])),
+      changes.flatMap(({ kind, name, before, after }) =>
+        kind !== 'skill' && after ? { kind, name, before, after } : [],
+      ),
     );
     const head = await headOf(this.database);
     if (this.running >= BACKTEST_LIMITS.atOnce)

@@ -10,11 +10,11 @@ const PAGE_BYTES = 1024 * 1024;
 
 const SELECTED = `
   select position, to_char(time at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"') as time, type, subject,
-         '' as traceparent, data, bytes
+         '' as traceparent, nullif(imported, false) as imported, data, bytes
   from (
     select *, sum(size) over (order by position) as bytes from events
     where position > $1 and position <= $2
-      and (type = any ($3) or (type = any ($4) and time >= $5) or (type = 'runner.completed' and subject = any ($6)))
+      and (type = any ($3) or (type = any ($4) and time >= $5 and not imported) or (type = 'runner.completed' and subject = any ($6)))
     order by position limit ${PAGE_EVENTS}
   ) page where bytes - size < ${PAGE_BYTES} order by position`;
 
@@ -27,7 +27,7 @@ export class LogHistory implements History {
     private readonly interrupted: AbortSignal,
   ) {}
 
-  async *read({ types, recent, runners }: Selection, last: boolean): AsyncIterable<LoggedEvent[]> {
+  async *read({ types, recent, runners }: Selection, pass: 'ahead' | 'real'): AsyncIterable<LoggedEvent[]> {
     const wanted = [types, recent.types, new Date(recent.from), runners];
     for (let position = 0; position < this.head;) {
       this.interrupted.throwIfAborted();
@@ -36,7 +36,7 @@ export class LogHistory implements History {
       const newest = page.at(-1);
       position = newest && (page.length === PAGE_EVENTS || newest.bytes >= PAGE_BYTES) ? newest.position : end;
       yield page;
-      if (last) this.onProgress(position);
+      if (pass === 'real') this.onProgress(position);
     }
   }
 
