@@ -7,7 +7,7 @@ import { report, type Figures } from './report';
 
 async function main(): Promise<void> {
   const { values, positionals } = parseArgs({
-    options: { rounds: { type: 'string', default: '3' } },
+    options: { rounds: { type: 'string', default: '3' }, history: { type: 'string' } },
     allowPositionals: true,
   });
   const measures = MEASURES.filter(({ name }) => positionals.length === 0 || positionals.includes(name));

@@ -1,3 +1,6 @@
+import { APPENDS_MEASURE } from './log/appends';
+import { HISTORY_MEASURE } from './log/history';
+import { REPLAY_MEASURE } from './log/replay';
 import { meterMeasure } from './meter';
 import type { Midwatch } from './midwatch';
 import { MONITOR_MEASURES } from './monitors';
@@ -83,6 +86,9 @@ export const MEASURES: Measure[] = [
   },
   meterMeasure((midwatch) => midwatch.up.client),
   STORM_MEASURE,
+  APPENDS_MEASURE,
+  REPLAY_MEASURE,
+  HISTORY_MEASURE,
   ...PROBE_MEASURES,
   ...MONITOR_MEASURES,
 ];

@@ -3,6 +3,7 @@ import type { Context } from './context';
 import { databaseUrl, LOOPBACK } from './installation';
 import { onFreePort } from './ports';
 import { preparePostgres } from './postgres';
+import { forgetProcess } from './processes';
 
 const GRACE_MS = 60_000;
 
@@ -24,6 +25,7 @@ export async function withDatabaseAlone<T>(
     });
     return await work(databaseUrl(folder.stored), folder).finally(() => child.stop(server.stopSignal, GRACE_MS));
   } finally {
+    forgetProcess(dir, 'up');
     folder.release();
   }
 }

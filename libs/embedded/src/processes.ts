@@ -17,8 +17,17 @@ export function isRunning(pid: number): boolean {
 
 /** Notes a process as this folder's, so that the next start can end it. */
 export function recordProcess(dir: string, name: string, pid: number): void {
+  writeRecords(dir, { ...readRecords(dir), [name]: { pid, identity: identityOf(dir, pid) } });
+}
+
+/** For a process that is done with the folder, and lives on. */
+export function forgetProcess(dir: string, name: string): void {
+  const { [name]: forgotten, ...records } = readRecords(dir);
+  writeRecords(dir, records);
+}
+
+function writeRecords(dir: string, records: Record<string, Recorded>): void {
   const file = join(dir, FILE);
-  const records = { ...readRecords(dir), [name]: { pid, identity: identityOf(dir, pid) } };
   writeFileSync(`${file}.new`, JSON.stringify(records), { mode: 0o600 });
   renameSync(`${file}.new`, file);
 }

@@ -13,7 +13,7 @@ const MONTH = 'after a month';
 const MINUTE = 'after a minute';
 
 /** Contenders that each report one figure of the same run. The first of them starts it, once in each round. */
-function figuresOf<Result>(
+export function figuresOf<Result>(
   run: () => Promise<Result>,
   figures: Record<string, (result: Result) => number>,
 ): Measure['contenders'] {

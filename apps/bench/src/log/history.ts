@@ -1,0 +1,76 @@
+import assert from 'node:assert';
+import { readFileSync, writeFileSync } from 'node:fs';
+import type { TestUp } from '#libs/testing';
+import type { Measure } from '../measures';
+import { figuresOf } from '../monitors';
+import { medianWhenIdle } from '../timing';
+import { runnerName } from './seed';
+import { replayAll, withHistory } from './seeded';
+import { USUAL_RUNS } from './sizes';
+
+const SIZES = [USUAL_RUNS * 10, USUAL_RUNS];
+
+/** Each names its figures, and measures them on a freshly started installation with so many runs. */
+interface Step {
+  names: string[];
+  measure(up: TestUp, runs: number, startUpMs: number): Promise<number[]>;
+}
+
+function reading(name: string, path: string): Step {
+  const once = async (up: TestUp): Promise<number> => {
+    const start = performance.now();
+    const { status, text } = await up.api('GET', `/api/v1${path}`);
+    assert.equal(status, 200, text);
+    return performance.now() - start;
+  };
+  return { names: [`${name}, ms`], measure: async (up) => [await medianWhenIdle(9, () => once(up))] };
+}
+
+/** The time for each run, and the peak memory of the services' process, which does the work. */
+function wholePass(name: string, pass: (up: TestUp) => Promise<unknown>): Step {
+  return {
+    names: [`${name}, µs for each run`, `${name}, peak MB`],
+    async measure(up, runs) {
+      const proc = `/proc/${up.pids().services}`;
+      // This resets the peak.
+      writeFileSync(`${proc}/clear_refs`, '5');
+      const start = performance.now();
+      await pass(up);
+      const micros = ((performance.now() - start) * 1000) / runs;
+      return [micros, Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`${proc}/status`, 'utf8'))?.[1]) / 1024];
+    },
+  };
+}
+
+const STEPS: Step[] = [
+  { names: ['start-up, ms'], measure: (_up, _runs, startUpMs) => Promise.resolve([startUpMs]) },
+  reading('status', '/status'),
+  reading('list of runners', '/runners'),
+  reading('list of runs', '/runs'),
+  reading("list of one runner's runs", `/runs?runner=${runnerName(7)}`),
+  reading('list of events', '/events'),
+  reading("the dashboard's overview", '/overview'),
+  wholePass('replay', replayAll),
+];
+const NAMES = STEPS.flatMap(({ names }) => names);
+
+function measureAll(runs: number): Promise<number[]> {
+  return withHistory(runs, async (up, startUpMs) => {
+    const figures: number[] = [];
+    for (const step of STEPS) figures.push(...(await step.measure(up, runs, startUpMs)));
+    return figures;
+  });
+}
+
+function contendersAt(runs: number): Measure['contenders'] {
+  const figures = NAMES.map((name, index) => [`${runs}: ${name}`, (all: number[]) => all[index] as number] as const);
+  return figuresOf(() => measureAll(runs), Object.fromEntries(figures));
+}
+
+export const HISTORY_MEASURE: Measure = {
+  name: 'history',
+  title: 'Ten times the history, in runs',
+  lowerIsBetter: true,
+  contenders: Object.fromEntries(SIZES.flatMap((runs) => Object.entries(contendersAt(runs)))),
+  comparisons: NAMES.map((name) => ({ ours: `${SIZES[0]}: ${name}`, theirs: `${SIZES[1]}: ${name}`, goal: 1.5 })),
+};
