@@ -122,7 +122,7 @@ it.concurrent('with the executor stopped, a stale heartbeat and a late start pag
 
   process.kill(executor.pid, 'SIGSTOP');
   await client.start('queued');
-  await sent('page', 'stuck', 'CLASS liveness');
+  await sent('page', 'stuck', `CLASS liveness\nRUN   ${id}`);
   await eventually(async () =>
     expect((await client.check('stuck')).results).toContainEqual(
       expect.objectContaining({ name: 'heartbeat', passed: false, detail: expect.stringContaining(id) }),

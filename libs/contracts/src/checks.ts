@@ -12,6 +12,8 @@ export interface CheckResult {
   detail: string;
   dependency?: DependencyKind;
   credential?: string;
+  /** The attempt's run, for a check of its heartbeat. */
+  run_id?: string;
 }
 
 export interface CheckReport {

@@ -31,7 +31,7 @@ export function judgeHeartbeat(stepSeconds: number, attempts: RunningAttempt[], 
   const limitMs = MISSED_STEPS * stepSeconds * 1000;
   const age = span(clock.now - oldest.heard);
   const detail = `the last heartbeat of ${oldest.run_id} was ${age} ago; the limit is ${span(limitMs)}`;
-  return judgeAge('heartbeat', oldest.heard, limitMs, clock, detail);
+  return { ...judgeAge('heartbeat', oldest.heard, limitMs, clock, detail), run_id: oldest.run_id };
 }
 
 export function judgeStart(limitMs: number, unstarted: Unstarted | undefined, clock: Clock): Verdict {

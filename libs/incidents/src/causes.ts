@@ -172,7 +172,8 @@ function checked(failures: CheckResult[]): Omit<Sign, 'row'> {
   const symptoms = failures.map(({ layer, name, detail, credential }) =>
     naming(credential, layer === 'productivity' ? detail : `${name}: ${detail}`),
   );
-  return { symptom: symptoms.join('; '), run_id: null, lasting: true };
+  const run_id = failures.find((failure) => failure.run_id !== undefined)?.run_id ?? null;
+  return { symptom: symptoms.join('; '), run_id, lasting: true };
 }
 
 /** A check speaks for every kind of dependency, so those that it does not name are ready. */
