@@ -13,6 +13,8 @@ export interface StreamKind<State> extends Fold<State> {
   readonly name: string;
   /** When the stream next needs someone. It is stored with the snapshot, as a timer that survives a restart. */
   dueAt?(state: State): string | null;
+  /** A quicker way to what `JSON.stringify` makes of a state, for a stream that is written very often. */
+  toJson?(state: State): string;
   /** The number of the attempt that must hold a lease in this state. */
   leasedAttempt?(state: State): number | null;
   /** Whether the process that wrote this state is likely to decide on it again. Default: yes. */

@@ -68,6 +68,15 @@ export async function eventAt(sql: Sql, position: number): Promise<StoredEvent |
   return (await eventsAfter(sql, position - 1, position)).events[0];
 }
 
+/** The events at some positions, in order. */
+export async function eventsAt(sql: Sql, positions: number[]): Promise<LoggedEvent[]> {
+  const found = await rows(sql, {
+    text: `select ${COLUMNS} from events where position = any ($1) order by position`,
+    values: [positions],
+  });
+  return found.map((row) => parseEvent(fromRow(row)));
+}
+
 /** The events at some positions. A large `input` is left out, since a list of runs never shows it. */
 export async function eventsWithoutInput(sql: Sql, positions: number[]): Promise<Map<number, LoggedEvent>> {
   const found = await rows(sql, {

@@ -108,7 +108,7 @@ export class Group {
         append.guard(rootOf(unit).number, name, generation);
         continue;
       }
-      const snapshot = JSON.stringify(state);
+      const snapshot = kind.toJson?.(state) ?? JSON.stringify(state);
       stream.writtenChars = snapshot.length;
       const leased = kind.leasedAttempt?.(state) ?? 0;
       const lease = leased === (kind.leasedAttempt?.(committed) ?? 0) ? '' : leased;

@@ -3,6 +3,9 @@ import { INSTALLATION, type AttemptBatch, type NewEvent, type NumberColumn, type
 
 export const MEASUREMENTS = ['dns_ms', 'connect_ms', 'tls_ms', 'first_byte_ms', 'status', 'cert_days'] as const;
 
+/** A fold asks once for each monitor in a batch, so each batch is decoded once, and never by the process that made it. */
+const decoded = new WeakMap<AttemptBatch, Map<string, ProbeAttempt[]>>();
+
 export function batchEvent(prober_id: string, attempts: ProbeAttempt[]): NewEvent<'attempts.recorded'> {
   const texts = new Map<string, number>();
   const indexOf = (text: string): number => texts.get(text) ?? texts.set(text, texts.size).size - 1;
@@ -39,6 +42,7 @@ export function batchEvent(prober_id: string, attempts: ProbeAttempt[]): NewEven
     column(({ error }) => (error === undefined ? null : indexOf(error))),
   );
   data.texts = [...texts.keys()];
+  decoded.set(data, byMonitor(attempts));
   return { type: 'attempts.recorded', subject: INSTALLATION, data };
 }
 
@@ -76,14 +80,15 @@ export function attemptsIn(event: NewEvent, only?: string): ProbeAttempt[] {
   return attempts;
 }
 
-/** A fold asks once for each monitor in a batch, so each batch is decoded once. */
-const decoded = new WeakMap<AttemptBatch, Map<string, ProbeAttempt[]>>();
-
 export function attemptsByMonitor(event: NewEvent<'attempts.recorded'>): Map<string, ProbeAttempt[]> {
   let groups = decoded.get(event.data);
-  if (groups) return groups;
-  decoded.set(event.data, (groups = new Map<string, ProbeAttempt[]>()));
-  for (const attempt of attemptsIn(event)) {
+  if (!groups) decoded.set(event.data, (groups = byMonitor(attemptsIn(event))));
+  return groups;
+}
+
+function byMonitor(attempts: ProbeAttempt[]): Map<string, ProbeAttempt[]> {
+  const groups = new Map<string, ProbeAttempt[]>();
+  for (const attempt of attempts) {
     const group = groups.get(attempt.monitor);
     if (group) group.push(attempt);
     else groups.set(attempt.monitor, [attempt]);

@@ -3,7 +3,8 @@ import { INSTALLATION, type MonitorState, type NewEvent, type ProbeAttempt, type
 import { downtimeStream } from '#libs/pings';
 import { readingOf, type History, type Outage } from './history';
 import { at, expiryOf, isBlind, monitorStream, type MonitorStanding } from './monitor';
-import { iso, startOf } from './rules';
+import { startOf } from './rules';
+import { iso } from './time';
 import { describeReading, describeSlot } from './wording';
 
 interface Change {

@@ -1,5 +1,6 @@
 import type { GridSlot, ProbeAttempt, ProbeCell, SlotGrid } from '#libs/contracts';
-import { EARLY_MS, closeOf, iso, placeOf, rulesOf, startOf, type Revision, type Rules } from './rules';
+import { EARLY_MS, closeOf, placeOf, rulesOf, startOf, type Revision, type Rules } from './rules';
+import { iso } from './time';
 import { CUT_OFF, MISSING, PASSED, VOUCHED, outcomeOf, verdictOf, withMark } from './slot';
 
 /** The latest slots that have started, newest first. */

@@ -75,9 +75,10 @@ export function readingOf({ rules, failing, passing, down, closed, last, tail }:
   const outages: Outage[] = down === null ? [] : [{ from: down, confirmed: down, until: null }];
   let newest = -1;
   let decided: SlotVerdict | undefined;
+  let verdict: SlotVerdict = 'undecided';
   for (let index = 0; index < tail.length; index++) {
     const slot = closed + index;
-    const verdict = verdictOf(rules, tail[index] as Marks);
+    if (index === 0 || tail[index] !== tail[index - 1]) verdict = verdictOf(rules, tail[index] as Marks);
     const wasDown = streaks.down !== null;
     step(streaks, rules, slot, verdict);
     if (!wasDown && streaks.down !== null) outages.push({ from: streaks.down, confirmed: slot, until: null });

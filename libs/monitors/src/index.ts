@@ -17,6 +17,7 @@ export { isBlind, monitorStream, type MonitorStanding } from './monitor';
 export * from './prober';
 export * from './receive';
 export * from './revisions';
+export { millisOf } from './time';
 export * from './warnings';
 export { NO_EVIDENCE_YET } from './wording';
 

@@ -12,7 +12,8 @@ import {
 import { waitingChecks } from './assignments';
 import { requireMonitor } from './file';
 import { proberOf, requireProber } from './prober';
-import { iso, millis } from './rules';
+import { millis } from './rules';
+import { iso } from './time';
 
 /** Two polls, and a little for the answer to travel. */
 const DELIVERY_MS = 25_000;

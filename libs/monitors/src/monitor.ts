@@ -7,8 +7,11 @@ import {
   type StreamKind,
 } from '#libs/contracts';
 import { attemptsByMonitor } from './batch';
-import { BEFORE_SLOTS, closeWindows, newHistory, readingOf, withAttempt, type History } from './history';
-import { closeOf, iso, rulesOf, type Revision } from './rules';
+import { BEFORE_SLOTS, closeWindows, newHistory, withAttempt, type History } from './history';
+import { closeOf, rulesOf, type Revision } from './rules';
+import { verdictOf, type Marks } from './slot';
+import { snapshotOf } from './snapshot';
+import { iso, millisOf } from './time';
 
 /** How long after a change a prober may still be working from its old assignments. */
 const UNAWARE_MS = 60_000;
@@ -89,7 +92,7 @@ function doubtIn({ history, doubt }: MonitorStanding, state: MonitorState, time:
 }
 
 function evolve(before: MonitorStanding, event: Fact, name: string): MonitorStanding {
-  const time = timeOf(event);
+  const time = millisOf(event.time);
   const monitor = at(before, time);
   const { known, doubt } = monitor;
   switch (event.type) {
@@ -122,13 +125,6 @@ function evolve(before: MonitorStanding, event: Fact, name: string): MonitorStan
   }
 }
 
-/** Every monitor in a batch asks for the same time. */
-let parsed = { text: '', time: NaN };
-function timeOf({ time: text }: Fact): number {
-  if (parsed.text !== text) parsed = { text, time: Date.parse(text) };
-  return parsed.time;
-}
-
 function idsOf(event: Fact): readonly string[] {
   switch (event.type) {
     case 'attempts.recorded':
@@ -151,8 +147,11 @@ function idsOf(event: Fact): readonly string[] {
 /** When its evidence expires: the slot after the newest decided one closes. No other window changes anything. */
 export function expiryOf({ history, state }: MonitorStanding): number {
   if (!history || state === 'unknown') return Infinity;
-  const reading = readingOf(history);
-  return closeOf(history.rules, reading.state === 'unknown' ? reading.slot : reading.slot + 1);
+  const { rules, closed, last, tail } = history;
+  let newest = tail.length - 1;
+  while (newest >= 0 && verdictOf(rules, tail[newest] as Marks) === 'undecided') newest--;
+  const isDecided = newest >= 0 || verdictOf(rules, last) !== 'undecided';
+  return closeOf(rules, closed + newest + (isDecided ? 1 : 0));
 }
 
 export const monitorStream: StreamKind<MonitorStanding> = {
@@ -160,6 +159,7 @@ export const monitorStream: StreamKind<MonitorStanding> = {
   initial: { status: 'absent', state: 'unknown', history: null, older: [], outages: 0, known: [], doubt: null },
   idsOf,
   evolve,
+  toJson: snapshotOf,
   dueAt(monitor) {
     const due = Math.min(expiryOf(monitor), monitor.doubt?.until ?? Infinity);
     return due === Infinity ? null : iso(due);

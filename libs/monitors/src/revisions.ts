@@ -5,7 +5,8 @@ import { resolution, sighting, stateChange } from './conclude';
 import { monitorFileStream, requireMonitor } from './file';
 import { monitorStream } from './monitor';
 import { networkOf, proberOf } from './prober';
-import { iso, millis } from './rules';
+import { millis } from './rules';
+import { iso } from './time';
 import { NO_EVIDENCE_YET } from './wording';
 
 export interface SavedMonitor {

@@ -30,7 +30,6 @@ export interface Revision {
 }
 
 export const millis = (seconds: number): number => Math.round(seconds * 1000);
-export const iso = (time: number): string => new Date(time).toISOString();
 
 export function rulesOf({ revision, definition, probes, first_slot_at }: Revision): Rules {
   return {

@@ -1,6 +1,6 @@
 import type { LoggedEvent } from '#libs/contracts';
-import { lines, textArray, type Sql } from '#libs/event-log';
-import type { Projection, Row } from './projection';
+import { eventsAt, lines, textArray, type Sql } from '#libs/event-log';
+import { BLOCK, type Projection, type Row } from './projection';
 
 /** Applies a batch of events to a projection's table in `schema`, writing each row once. */
 export async function foldInto<Body>(
@@ -9,6 +9,20 @@ export async function foldInto<Body>(
   projection: Projection<Body>,
   events: LoggedEvent[],
 ): Promise<void> {
+  const type = projection.inBlocksOf;
+  if (type === undefined) return apply(sql, schema, projection, events);
+  const ends = events.map(({ position }) => position).filter((position) => position % BLOCK === 0);
+  if (ends.length === 0) return;
+  // One query passes over the blocks that have none, however many a flood of other events fills.
+  const blocks = await sql.query<{ positions: number[] }>(
+    `select json_agg(position order by position) as positions from events
+     where position > $1 and position <= $2 and type = $3 group by (position - 1) / ${BLOCK} order by min(position)`,
+    [(ends[0] as number) - BLOCK, ends.at(-1), type],
+  );
+  for (const { positions } of blocks) await apply(sql, schema, projection, await eventsAt(sql, positions));
+}
+
+async function apply<Body>(sql: Sql, schema: string, projection: Projection<Body>, events: LoggedEvent[]): Promise<void> {
   const steps: [id: string, event: LoggedEvent][] = [];
   for (const event of events) for (const id of projection.idsOf(event)) steps.push([id, event]);
   if (steps.length === 0) return;

@@ -1,9 +1,17 @@
-import type { Fold, LoggedEvent } from '#libs/contracts';
+import type { EventType, Fold, LoggedEvent } from '#libs/contracts';
 
 /** A read model: one table, with a row for each id whose state is not null. */
 export interface Projection<Body> extends Fold<Body | null, LoggedEvent> {
   readonly name: string;
+  /**
+   * It folds only events of this type, and a block of the log at a time, so that a row which nearly every event changes
+   * is written once for many. Its readers add the events of the block that is not yet full.
+   */
+  readonly inBlocksOf?: EventType;
 }
+
+/** The positions in one block. */
+export const BLOCK = 256;
 
 /** Every read model's table has these columns. */
 export interface Row<Body> {

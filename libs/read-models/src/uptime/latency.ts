@@ -1,5 +1,5 @@
 import { NO_IDS, type Latency, type LoggedEvent, type UptimePeriod } from '#libs/contracts';
-import { attemptsByMonitor } from '#libs/monitors';
+import { attemptsByMonitor, millisOf } from '#libs/monitors';
 import type { Projection } from '../projection';
 
 const HOUR_MS = 3_600_000;
@@ -29,26 +29,36 @@ function added(a: Sums | undefined, b: Sums): Sums {
 /** The hour leads, so that the rows being written are neighbours in the index. */
 const prefixOf = (hour: number): string => `${hour % RING_HOURS}/`;
 
+/** The number of an event's step since the epoch. Every monitor in a batch asks for it. */
+const stepOf = ({ time }: LoggedEvent): number => Math.floor(millisOf(time) / STEP_MS);
+const hourOf = (event: LoggedEvent): number => Math.floor((stepOf(event) * STEP_MS) / HOUR_MS);
+
 function idsOf(event: LoggedEvent): readonly string[] {
   if (event.type !== 'attempts.recorded') return NO_IDS;
-  const prefix = prefixOf(Math.floor(Date.parse(event.time) / HOUR_MS));
+  const prefix = prefixOf(hourOf(event));
   return Array.from(attemptsByMonitor(event).keys(), (monitor) => prefix + monitor);
 }
 
-function evolve(row: LatencyHour | null, event: LoggedEvent, id: string): LatencyHour | null {
-  if (event.type !== 'attempts.recorded') return row;
-  const arrival = Date.parse(event.time);
-  const hour = Math.floor(arrival / HOUR_MS);
-  const step = Math.floor((arrival % HOUR_MS) / STEP_MS);
+/** What one batch adds to a monitor's hour. */
+export function withBatch(row: LatencyHour | null, event: LoggedEvent<'attempts.recorded'>, monitor: string): LatencyHour {
+  const hour = hourOf(event);
+  const step = stepOf(event) % (HOUR_MS / STEP_MS);
   const steps = row?.hour === hour ? { ...row.steps } : {};
-  for (const { passed, duration_ms } of attemptsByMonitor(event).get(id.slice(id.indexOf('/') + 1)) ?? []) {
+  for (const { passed, duration_ms } of attemptsByMonitor(event).get(monitor) ?? []) {
     steps[step] = added(steps[step], passed ? [1, 0, duration_ms, duration_ms] : [0, 1, 0, 0]);
   }
   return { hour, steps };
 }
 
 /** One small row for each monitor and hour, by the attempts' arrival. */
-export const latency: Projection<LatencyHour> = { name: 'latency', initial: null, idsOf, evolve };
+export const latency: Projection<LatencyHour> = {
+  name: 'latency',
+  initial: null,
+  inBlocksOf: 'attempts.recorded',
+  idsOf,
+  evolve: (row, event, id) =>
+    event.type === 'attempts.recorded' ? withBatch(row, event, id.slice(id.indexOf('/') + 1)) : row,
+};
 
 /** The rows that a chart reads, oldest first. */
 export function latencyIds(monitor: string, period: UptimePeriod, now: number): string[] {

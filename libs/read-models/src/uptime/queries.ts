@@ -2,14 +2,15 @@ import { In } from 'typeorm';
 import {
   INSTALLATION,
   type Latency,
+  type LoggedEvent,
   type MonitorState,
   type Uptime,
   type UptimePeriod,
   type UptimeSummary,
 } from '#libs/contracts';
-import { LIVE_SCHEMA } from '../projection';
+import { BLOCK, LIVE_SCHEMA } from '../projection';
 import type { ReadModels } from '../queries';
-import { chartOf, latency, latencyIds } from './latency';
+import { chartOf, latency, latencyIds, withBatch, type LatencyHour } from './latency';
 import { BLANK_LEDGER, daysOf, sharesOf, type Ledger } from './ledger';
 import { listings, type Listing } from './listings';
 import { idOf, uptime, type SubjectKind, type UptimeRow } from './uptime';
@@ -80,9 +81,21 @@ export async function monitorLatency(
   period: UptimePeriod,
   now: number,
 ): Promise<Latency> {
-  const rows = await models.read(latency, (table) => table.findBy({ id: In(latencyIds(name, period, now)) }));
+  // One statement, so that a block which fills meanwhile is counted once.
+  const rows = await models.read(latency, (table) =>
+    table.query<{ hour: LatencyHour | null; batch: LoggedEvent<'attempts.recorded'> }[]>(
+      `select body as hour, null as batch from ${LIVE_SCHEMA}.latency where id = any ($1)
+       union all
+       select null, (select json_build_object('type', type, 'time', time, 'data', data) from events
+                     where position = batches.position)
+       from ${LIVE_SCHEMA}.batches
+       where position > (select position - position % ${BLOCK} from cursors where service = 'projector')
+         and strpos(body::text, $2) > 0`,
+      [latencyIds(name, period, now), JSON.stringify(name)],
+    ),
+  );
   return chartOf(
-    rows.map(({ body }) => body),
+    rows.map(({ hour, batch }) => hour ?? withBatch(null, batch, name)),
     period,
     now,
   );
