@@ -5,7 +5,7 @@ import { Leadership, headOf, parseEvent, type Database, type LogTail } from '#li
 import { Wakeup } from '#libs/platform';
 import { ifThere, type Broker, type Link } from './broker';
 import { FEED_SUBJECT, IMPORTED_SUBJECT, agreesWithLog, findFeed } from './feed';
-import { Pace } from './pace';
+import { Pace, weightOf } from './pace';
 
 const STANDBY_MS = 1000;
 const REATTACH_MS = 100;
@@ -78,8 +78,9 @@ export class EventConsumer {
       const wanted = events
         .filter(({ type, imported = false }) => this.subscriber.wants(type, imported))
         .map((event) => parseEvent(event));
-      await this.handle(this.position + events.length, wanted);
-      if (this.pace.isFlood && events.length < FLOOD_BATCH) await delay(FLOOD_LINGER_MS);
+      const weight = events.reduce((sum, { json }) => sum + weightOf(json.length), 0);
+      await this.handle(this.position + events.length, wanted, weight);
+      if (this.pace.isFlood && weight < FLOOD_BATCH) await delay(FLOOD_LINGER_MS);
     }
   }
 
@@ -137,11 +138,13 @@ export class EventConsumer {
     const last = messages.at(-1);
     const events: LoggedEvent[] = [];
     let through = this.position;
+    let weight = 0;
     for (const message of messages) {
       const position = base + message.seq;
       if (position <= through) continue;
       if (position !== ++through) return false;
-      const { subject } = message;
+      const { subject, data } = message;
+      weight += weightOf(data.length);
       const imported = subject.startsWith(IMPORTED_SUBJECT);
       const type = subject.slice((imported ? IMPORTED_SUBJECT : FEED_SUBJECT).length, subject.lastIndexOf('.'));
       const wanted = this.subscriber.wants(type, imported);
@@ -151,15 +154,15 @@ export class EventConsumer {
       if (event.position !== position) return false;
       if (wanted) events.push(event);
     }
-    await this.handle(through, events);
+    await this.handle(through, events, weight);
     last?.ack();
     return true;
   }
 
-  private async handle(through: number, events: LoggedEvent[]): Promise<void> {
+  private async handle(through: number, events: LoggedEvent[], weight: number): Promise<void> {
     if (through === this.position) return;
     await this.subscriber.handle({ after: this.position, through, events });
-    this.pace.count(through - this.position);
+    this.pace.count(weight);
     this.position = through;
   }
 }

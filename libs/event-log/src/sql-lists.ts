@@ -4,7 +4,7 @@
 /** The value of a parameter that `textArray` reads. An empty string stands for null. */
 export function lines(values: readonly (string | number)[]): string {
   // The last break keeps a list of one null apart from an empty list.
-  return values.length === 0 ? '' : `${values.join('\n')}\n`;
+  return [...values, ''].join('\n');
 }
 
 /** SQL that reads parameter `$number` as an array. */

@@ -11,3 +11,4 @@ export * from './monitors';
 export * from './uptime';
 export * from './skills';
 export * from './summaries';
+export { BLOCK } from './projection';

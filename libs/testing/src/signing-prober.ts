@@ -27,16 +27,21 @@ export class SigningProber {
     return new SigningProber(installation.url, body.prober_id, body.key);
   }
 
-  /** A string body is sent as it is. */
-  async send<Body>(purpose: ProberPurpose, body: unknown, signing: Signing = {}): Promise<ApiReply<Body>> {
-    const { key = this.key, timestamp = Math.floor(Date.now() / 1000), url = this.url } = signing;
-    const json = typeof body === 'string' ? body : JSON.stringify(body);
+  headersFor(purpose: ProberPurpose, json: string, signing: Signing = {}): Record<string, string> {
+    const { key = this.key, timestamp = Math.floor(Date.now() / 1000) } = signing;
     const signed = `midwatch/v1/${signing.purpose ?? purpose}\n${this.id}\n${timestamp}\n${json}`;
-    const headers = {
+    return {
       'Midwatch-Prober': this.id,
       'Midwatch-Timestamp': String(timestamp),
       'Midwatch-Signature': createHmac('sha256', key).update(signed).digest('hex'),
     };
+  }
+
+  /** A string body is sent as it is. */
+  async send<Body>(purpose: ProberPurpose, body: unknown, signing: Signing = {}): Promise<ApiReply<Body>> {
+    const { url = this.url } = signing;
+    const json = typeof body === 'string' ? body : JSON.stringify(body);
+    const headers = this.headersFor(purpose, json, signing);
     const reply = await fetch(`${url}/api/v1/prober/${purpose}`, { method: 'POST', headers, body: json });
     const text = await reply.text();
     return { status: reply.status, headers: reply.headers, text, body: jsonOrUndefined(text) as Body };

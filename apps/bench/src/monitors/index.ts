@@ -49,8 +49,8 @@ export const MONITOR_MEASURES: Measure[] = [
     name: 'attempts',
     title: 'Probe attempts stored a second',
     contenders: {
-      [THREE]: async () => (await storeAttempts(3, 60_000)).perSecond,
-      [ONE]: async () => (await storeAttempts(1, 30_000)).perSecond,
+      [THREE]: async () => (await storeAttempts(3)).perSecond,
+      [ONE]: async () => (await storeAttempts(1)).perSecond,
       [INSERT]: (midwatch) => midwatch.withDatabase((url) => plainInsert(url, 100_000)),
     },
     comparisons: [THREE, ONE].map((ours) => ({ ours, theirs: INSERT, goal: 0.4 })),
@@ -60,7 +60,7 @@ export const MONITOR_MEASURES: Measure[] = [
     title: 'Log bytes for each probe attempt, in batches of 500',
     lowerIsBetter: true,
     contenders: {
-      ...figuresOf(() => storeAttempts(3, 60_000), {
+      ...figuresOf(() => storeAttempts(3), {
         [ON_DISK]: ({ diskBytes }) => diskBytes,
         [AS_JSON]: ({ jsonBytes }) => jsonBytes,
       }),

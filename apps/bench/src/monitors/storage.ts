@@ -1,6 +1,10 @@
 import assert from 'node:assert';
+import { once } from 'node:events';
+import { request, type IncomingMessage } from 'node:http';
+import { json } from 'node:stream/consumers';
 import { Client as Postgres } from 'pg';
 import type { AttemptsReply } from '#libs/contracts';
+import { BLOCK } from '#libs/read-models';
 import { concurrently, perSecond, until } from '../timing';
 import { Fleet, passingAttempt } from './fleet';
 
@@ -19,49 +23,59 @@ export interface Storage {
   diskBytes: number;
 }
 
+/** A request that is ready to go, as the plain INSERT's values are: a real prober signs on a host of its own. */
+interface Signed {
+  headers: Record<string, string>;
+  body: Buffer;
+}
+
+async function handIn(url: string, { headers, body }: Signed): Promise<void> {
+  const sent = request(`${url}/api/v1/prober/attempts`, { method: 'POST', headers }).end(body);
+  const [response] = (await once(sent, 'response')) as [IncomingMessage];
+  const reply = (await json(response)) as Partial<AttemptsReply>;
+  if (!reply.results?.every((verdict) => verdict === 'accepted')) assert.fail(JSON.stringify(reply));
+}
+
 /**
  * Every batch holds 500 different monitors, as a real prober's does. The clock stops when every attempt is committed
  * and every service has handled it.
  */
-export function storeAttempts(networks: number, count: number): Promise<Storage> {
+export function storeAttempts(networks: number): Promise<Storage> {
+  // At least a block of batches, so that the latency of one whole block is summed inside the time.
+  const slots = Math.ceil((BLOCK * BATCH) / MONITORS / networks);
+  const count = slots * MONITORS * networks;
   return Fleet.use(networks, async (fleet) => {
     await fleet.watch(MONITORS, { http: { url: `${fleet.up.url}/health` }, interval: 1, timeout: 1, window: 120 });
     const saved = Date.now();
     const assignments = await Promise.all(fleet.probers.map(async (prober) => (await prober.poll()).assignments ?? []));
 
     const send = async (from: number, slots: number): Promise<number> => {
-      const queues = assignments.map((own) => {
+      const queues = fleet.probers.map((prober, index) => {
         const attempts = Array.from({ length: slots }, (_, n) =>
-          own.map((one) => passingAttempt(one, from + n)),
+          (assignments[index] ?? []).map((one) => passingAttempt(one, from + n)),
         ).flat();
-        return Array.from({ length: attempts.length / BATCH }, () =>
-          JSON.stringify({ attempts: attempts.splice(0, BATCH) }),
-        );
+        return Array.from({ length: attempts.length / BATCH }, (): Signed => {
+          const body = JSON.stringify({ attempts: attempts.splice(0, BATCH) });
+          return { headers: prober.headersFor('attempts', body), body: Buffer.from(body) };
+        });
       });
       await until(
         async () => Date.now() > saved + (from + slots) * INTERVAL_MS - EARLY_MS && (await fleet.lag()) === 0,
       );
       const start = performance.now();
-      const reports = fleet.probers.map((prober, index) => {
-        const queue = queues[index] as string[];
-        return concurrently(queue.length, IN_FLIGHT, async () => {
-          const { body, text } = await prober.send<AttemptsReply>('attempts', queue.shift());
-          assert(
-            body.results.every((verdict) => verdict === 'accepted'),
-            text,
-          );
-        });
-      });
+      const reports = queues.map((queue) =>
+        concurrently(queue.length, IN_FLIGHT, () => handIn(fleet.up.url, queue.shift() as Signed)),
+      );
       await Promise.all(reports);
       await until(async () => (await fleet.lag()) === 0);
       return (performance.now() - start) / 1000;
     };
 
-    const slots = count / MONITORS / networks;
-    await send(0, 2);
+    const warmUp = Math.ceil(slots / 4);
+    await send(0, warmUp);
     const size = (): Promise<number> => fleet.value("select pg_total_relation_size('events')");
     const [head, before] = [await fleet.head(), await size()];
-    const seconds = await send(2, slots);
+    const seconds = await send(warmUp, slots);
     assert.equal(await fleet.attemptsAfter(head), count, 'Not every attempt was stored exactly once.');
     const json = await fleet.value('select sum(size) from events where position > $1', head);
     return { perSecond: count / seconds, jsonBytes: json / count, diskBytes: ((await size()) - before) / count };
