@@ -272,6 +272,13 @@ describe('the status page', () => {
     }
   });
 
+  it('does not call an outage ongoing while its monitor is paused', async () => {
+    const ongoing = async () => (await anonymous('/status')).text.match(/Ongoing|its end was not seen/g).sort();
+    expect(await ongoing()).toEqual(['Ongoing', 'Ongoing']);
+    await up.api('POST', '/api/v1/monitors/ledger/pause');
+    await eventually(async () => expect(await ongoing()).toEqual(['Ongoing', 'its end was not seen']));
+  });
+
   it('drops what is no longer public', async () => {
     await up.client.save(monitor('shop', { http: { url: site.origin } }));
     await eventually(async () => expect((await anonymous('/status')).text).not.toMatch(/shop/i));

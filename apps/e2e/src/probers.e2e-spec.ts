@@ -1,3 +1,4 @@
+import { BLOCK } from '#libs/read-models';
 import { SigningProber, eventually, sql, startCluster, streamMessages } from '#libs/testing';
 
 const CANARY = 'http://127.0.0.1:9/canary';
@@ -134,6 +135,22 @@ it.concurrent('has the probers check now, and moves no streak', async () => {
   ]);
 });
 
+it('charts each attempt once, before and after its block of the log is summed', async () => {
+  const [prober] = await probersOn('charted');
+  await save('charted', monitorOn('charted', [prober]), monitorOn('filler', [prober]));
+  const charted = async () => {
+    const { points } = await get('/monitors/charted/latency');
+    const rows = await sql(cluster.postgres.url, "select id from read_models.latency where id like '%/charted'");
+    return { passed: points.reduce((sum, { passed }) => sum + passed, 0), isSummed: rows.length > 0 };
+  };
+  await prober.report([attempt('charted'), attempt('charted', { slot: 1 })]);
+  expect(await charted()).toMatchObject({ passed: 2 });
+  await save('block', ...Array.from({ length: BLOCK }, (_, index) => monitorOn(`block-${index}`, [prober])));
+  expect(await charted()).toEqual({ passed: 2, isSummed: true });
+  await prober.report([attempt('charted', { slot: 2 }), attempt('filler')]);
+  expect(await charted()).toEqual({ passed: 3, isSummed: true });
+});
+
 describe('a refusal', () => {
   let own;
   let other;
@@ -146,7 +163,8 @@ describe('a refusal', () => {
     const brief = monitorOn('brief', [own], { window: '1s', production: false });
     await save('guarded', monitorOn('guarded', [own, other, revoked, idle]), brief);
     expect(await revoked.report([attempt('guarded', { probe: 'p2' })])).toEqual(['accepted']);
-    expect((await main.api('DELETE', `/api/v1/probers/${revoked.id}`)).status).toBe(204);
+    const { stderr } = await main.cli('probers', 'revoke', revoked.id);
+    expect(stderr).toContain(`${revoked.id} is revoked, and still has probes of guarded`);
     const closes = Date.parse((await get('/monitors/brief')).first_slot_at) + 1000;
     await eventually(() => expect(Date.now()).toBeGreaterThan(closes));
   });

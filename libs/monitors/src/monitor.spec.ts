@@ -11,6 +11,7 @@ import {
   pauseMonitor,
   requestManualCheck,
   resumeMonitor,
+  revocationWarnings,
   revokeProber,
   waitingChecks,
 } from '.';
@@ -99,6 +100,24 @@ describe('a revision', () => {
     expect(warnings({ ...TWO, ...HOME })).toEqual([expect.stringContaining('lost the prober home.')]);
     expect(warnings(TWO, { production: false, quorum: 2 })).toHaveLength(1);
     expect([warnings(vouched), warnings(three), warnings(TWO, { production: false })]).toEqual([[], [], []]);
+  });
+
+  it.each([
+    [{ http: { url: 'https://canary.test/health' } }, 1],
+    [{ http: undefined, tls: { host: 'canary.test', port: 443 } }, 1],
+    [{ http: { url: 'https://www.canary.test/' } }, 0],
+  ])('warns of a canary that would die with the target: %j', (keys, count) => {
+    const warnings = monitorWarnings([World.with(HOME, keys).file]);
+    expect(warnings.filter((warning) => warning.includes('on its own target'))).toHaveLength(count);
+  });
+
+  it('warns while it counts on a revoked prober', () => {
+    const world = World.with(TWO);
+    const warnings = (paused = false) => revocationWarnings(world.read, [{ ...world.file, paused }, null]);
+    expect(warnings()).toEqual([]);
+    world.when(revokeProber, { prober_id: 'cloud', by });
+    expect(warnings()).toEqual([expect.stringContaining('cloud is revoked, and still has probes of ledger,')]);
+    expect(warnings(true)).toEqual([]);
   });
 
   it('starts new streaks, keeps an open outage, and stores older attempts without moving', () => {

@@ -2,7 +2,7 @@ import assert from 'node:assert';
 import fc from 'fast-check';
 import { cases } from '../test/monitor-states.json';
 import { World } from '../test/world';
-import { attemptsIn, gridOf } from '.';
+import { attemptsIn, gridOf, monitorStream } from '.';
 
 function outcomeIn(world, slots) {
   const attempts = world.history.flatMap((event) => attemptsIn(event));
@@ -130,6 +130,7 @@ describe('any history', () => {
           world.now = Math.max(world.now, at);
           assert.equal(world.report(row)[0], stored.includes(row) ? 'duplicate' : 'accepted');
           stored.push(row);
+          assert.equal(monitorStream.toJson(world.standing), JSON.stringify(world.standing));
           if (roll() >= 5) continue;
           world.runTo(world.now);
           check(stored);

@@ -9,7 +9,7 @@ import { seconds } from '../output/text';
 const COLUMNS: Columns<Prober> = {
   PROBER: (prober) => prober.prober_id,
   NETWORK: (prober) => prober.network_label,
-  STATUS: (prober) => prober.status,
+  STATUS: ({ status, in_contact }) => (status === 'enrolled' && !in_contact ? 'silent' : status),
   'LAST CONTACT': ({ last_contact_at }) => last_contact_at && seconds(last_contact_at),
 };
 
@@ -39,4 +39,5 @@ export async function revoke(id: string, options: Options): Promise<void> {
   const client = await clientFor(options);
   await client.revokeProber(id);
   printResult(options, { prober_id: id, revoked: true }, `Revoked ${id}. What it reported is kept.`);
+  for (const warning of (await client.status()).warnings) if (warning.includes(id)) note(`warning: ${warning}`);
 }

@@ -1,5 +1,5 @@
 import { INSTALLATION, type Change, type Read, type Settings } from '#libs/contracts';
-import { monitorFileStream, monitorWarnings } from '#libs/monitors';
+import { monitorFileStream, monitorWarnings, revocationWarnings } from '#libs/monitors';
 import { readSettings } from '#libs/runs';
 import { decideApply, savedAs, type ApplyAll, type SubjectKind } from './decide';
 import { loadDiff } from './diff';
@@ -50,7 +50,7 @@ export function planOf(read: Read, command: ApplyAll, now: Date): Plan {
     const data = frozen.get(monitor)?.data;
     return data ? { ...data, paused: false, removed: false } : read(monitorFileStream, monitor);
   });
-  const warnings = monitorWarnings(monitors);
+  const warnings = [...revocationWarnings(read, monitors), ...monitorWarnings(monitors)];
   if (overwritten.length > 0) {
     warnings.push(`A file replaces what was last saved through the API for ${listed(overwritten)}.`);
   }

@@ -4,6 +4,7 @@ import type { Finding, Monitor, MonitorSummary, Role, Runner, Status, Warnings }
 import { Database, EventLog } from '#libs/event-log';
 import { Installation } from '#libs/host';
 import { version } from '#libs/platform';
+import { revocationWarnings } from '#libs/monitors';
 import { listMonitors, ReadModels } from '#libs/read-models';
 import { readSettings } from '#libs/runs';
 import { SecretStore } from '#libs/secrets';
@@ -71,6 +72,7 @@ export class StatusController {
       ...(await unresolvedWarnings([], settings, await this.secrets.lookup())),
       ...(await poolWarnings(definitions, this.broker)),
       ...unwatched,
+      ...(await this.log.query((read) => revocationWarnings(read, monitors))),
       ...evidenceWarnings(watched),
     ];
   }

@@ -77,15 +77,19 @@ ${withStrip ? strip(uptime.days) : ''}
 
 function incidents(entries: PublicEntry[], now: number): string[] {
   const recent = entries
-    .flatMap(({ title, uptime }) => uptime.incidents.map((incident) => ({ title, ...incident })))
+    .flatMap(({ title, state, uptime }) => uptime.incidents.map((incident) => ({ title, state, ...incident })))
     .filter(({ ended_at }) => ended_at === null || Date.parse(ended_at) > now - HISTORY_MS)
     .sort((a, b) => Number(!b.ended_at) - Number(!a.ended_at) || b.started_at.localeCompare(a.started_at));
   if (recent.length === 0) return ['<li class="faint">None in the last 90 days.</li>'];
-  return recent.slice(0, STATUS_PAGE_LIMITS.incidentsShown).map(({ title, started_at, ended_at }) => {
+  return recent.slice(0, STATUS_PAGE_LIMITS.incidentsShown).map(({ title, state, started_at, ended_at }) => {
+    const row = (status: string, length: string): string =>
+      `<li><div class="row"><h3 dir="auto">${escaped(title)}</h3>${status}</div>
+<p class="faint"><time datetime="${started_at}">${moment(started_at)}</time> · ${length}</p></li>`;
     const lasted = duration(Math.max(0, (ended_at ? Date.parse(ended_at) : now) - Date.parse(started_at)) / 1000);
-    return `<li><div class="row"><h3 dir="auto">${escaped(title)}</h3>
-${ended_at ? label('healthy', 'Resolved') : label('failing', 'Ongoing')}</div>
-<p class="faint"><time datetime="${started_at}">${moment(started_at)}</time> · ${lasted}${ended_at ? '' : ' so far'}</p></li>`;
+    if (ended_at) return row(label('healthy', 'Resolved'), lasted);
+    // Nobody is looking, so nobody knows that it goes on.
+    if (state === 'paused') return row(label('paused', 'Paused'), 'its end was not seen');
+    return row(label('failing', 'Ongoing'), `${lasted} so far`);
   });
 }
 

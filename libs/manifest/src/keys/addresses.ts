@@ -26,6 +26,12 @@ export function url(): Kind {
   return withRules(line(URL_CHARS), HttpUrlOrEmpty);
 }
 
+/** For a key that refuses references in its own words. The advice here names none. */
+export function literalUrl(): Kind {
+  const rule = Satisfies(mayBeHttpUrl, 'It is not an http or https URL.', 'Write it like https://example.org/path.');
+  return withRules(line(URL_CHARS), rule);
+}
+
 export function urlOrEmpty(): Kind {
   const kind = withRules(lineOrEmpty(URL_CHARS), HttpUrlOrEmpty);
   return {

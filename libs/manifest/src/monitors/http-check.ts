@@ -1,5 +1,5 @@
 import type { HttpCheck, HttpExpectation } from '#libs/contracts';
-import { url } from '../keys/addresses';
+import { literalUrl } from '../keys/addresses';
 import { anyValue, atMostEntries, filledList, mapOf, withoutRepeats } from '../keys/collections';
 import type { Kind } from '../keys/kind';
 import { count, duration, line, oneOf, text, verbatim } from '../keys/scalars';
@@ -11,7 +11,7 @@ import { refuseSecretHeaders, withoutFormSecrets, withoutUrlSecrets } from './no
 export const CertDays = (): PropertyDecorator =>
   Key(count(0, 3650), 'The fewest days that must be left on the certificate.');
 
-export const plainUrl: Kind = withoutUrlSecrets(url());
+export const plainUrl: Kind = withoutUrlSecrets(literalUrl());
 
 class ExpectKeys implements HttpExpectation {
   static readonly mistaken: ReadonlyMap<string, string> = new Map([

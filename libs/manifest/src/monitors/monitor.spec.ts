@@ -5,6 +5,10 @@ const URL = 'https://ledger.example.org/health';
 const check = (keys) => checkDocument({ monitor: 'api', ...keys }, '/monitors.yaml');
 const http = (keys) => ({ http: { url: URL, ...keys } });
 
+it('is not advised to refer to a secret, which it may not', () => {
+  expect(JSON.stringify(check({ http: 'ledger.example.org' }))).toContain('Write it like https://example.org/path."');
+});
+
 it('gets its defaults', () => {
   expect(check({ http: URL }).definition).toStrictEqual({
     monitor: 'api',
