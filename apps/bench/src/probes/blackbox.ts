@@ -6,22 +6,24 @@ import { Agent, get } from 'node:http';
 import { createServer, type AddressInfo } from 'node:net';
 import { dirname, join } from 'node:path';
 import { loadEmbedded } from '#libs/embedded';
-import { eventually } from '#libs/testing';
+import { eventually, tempFolder } from '#libs/testing';
 import { concurrently, perSecond } from '../timing';
 import { stop, withTarget } from './processes';
 
 const PACKAGE = 'prometheus-blackbox-exporter';
 const FOLDER = join(dirname(require.resolve('#package')), 'apps/bench/peers/node_modules/.blackbox');
-const PROGRAM = join(FOLDER, 'usr/bin', PACKAGE);
 const CONFIG = 'modules: { page: { prober: http, timeout: 10s, http: { preferred_ip_protocol: ip4 } } }';
 const SCRAPES_AT_ONCE = 32;
 
-/** Unpacks Debian's package beside the other peers. Nothing is installed in the system, and no service starts. */
-async function install(): Promise<void> {
-  if (existsSync(PROGRAM)) return;
+/** The system's copy, or else Debian's package, unpacked beside the other peers so that no service starts. */
+async function program(): Promise<string> {
+  const [system, unpacked] = [join('/usr/bin', PACKAGE), join(FOLDER, 'usr/bin', PACKAGE)];
+  const found = [system, unpacked].find(existsSync);
+  if (found) return found;
   rmSync(FOLDER, { recursive: true, force: true });
   const { fetchWithApt } = await loadEmbedded();
   await fetchWithApt(() => Promise.resolve([PACKAGE])).fetch(FOLDER, { env: process.env, say: console.error });
+  return unpacked;
 }
 
 async function freePort(): Promise<number> {
@@ -34,12 +36,11 @@ async function freePort(): Promise<number> {
 
 /** Scrapes as Prometheus would, on kept connections, but asks for no compression. */
 export async function blackboxChecksPerSecond(count: number): Promise<number> {
-  await install();
-  const config = join(FOLDER, 'blackbox.yml');
+  const config = join(tempFolder(), 'blackbox.yml');
   writeFileSync(config, CONFIG);
   const port = await freePort();
   const flags = [`--config.file=${config}`, `--web.listen-address=127.0.0.1:${port}`, '--log.level=error'];
-  const exporter = spawn(PROGRAM, [...flags, '--history.limit=0'], { env: {}, stdio: ['ignore', 2, 2] });
+  const exporter = spawn(await program(), [...flags, '--history.limit=0'], { env: {}, stdio: ['ignore', 2, 2] });
   const agent = new Agent({ keepAlive: true });
   try {
     return await withTarget(async (url) => {
