@@ -8,6 +8,8 @@ import { Presence } from './presence';
 
 /** It never sleeps longer, so a timer that was written meanwhile is soon seen. */
 const LONGEST_SLEEP_MS = 2000;
+/** For each stream whose rough timer has come too soon, so that reading them again takes a small part of the time. */
+const REST_MS = 0.2;
 
 /** Judges each external job and monitor as its timer comes due. Every replica does, and the guard lets one win. */
 @Injectable()
@@ -34,14 +36,23 @@ export class DeadlineClock implements OnApplicationBootstrap {
     if (due > now) return Math.min(due - now, LONGEST_SLEEP_MS);
 
     const judged: Promise<unknown>[] = [];
+    const early = { count: 0, next: Infinity };
     for await (const streams of dueStreams(this.database, kind, new Date(now))) {
       await this.presence.confirm();
-      const page = streams.map(({ id }) => judge(id));
+      const page = streams.flatMap(({ id, state }) => {
+        const exact = Date.parse(kind.dueAt?.(state) ?? '');
+        if (!(exact > now)) return [judge(id)];
+        early.count += 1;
+        early.next = Math.min(early.next, exact);
+        return [];
+      });
       // One stream's fault must not keep the others from being judged.
       await Promise.allSettled(page);
       judged.push(...page);
     }
     await Promise.all(judged);
-    return 0;
+    if (early.count === 0) return 0;
+    const next = Math.min(early.next, await earliestTimer(this.database, kind, new Date(now)));
+    return Math.min(Math.max(next - Date.now(), early.count * REST_MS), LONGEST_SLEEP_MS);
   }
 }

@@ -1,5 +1,5 @@
 import { Refusal, type Fact, type StreamKind } from '#libs/contracts';
-import { lines, streamName, textArray, type Sql } from '#libs/event-log';
+import { lines, streamName, textArray, type Sql, timerOf } from '#libs/event-log';
 
 const STREAM_ID = /^[\w./-]{1,200}$/;
 
@@ -53,7 +53,7 @@ export class PrivateSnapshots {
     for (const [name, { kind, id, events: own }] of streams) {
       const start = before.has(name) ? before.get(name) : kind.initial;
       const state = own.reduce((so, event) => kind.evolve(so, event, id), start);
-      timers.push(kind.dueAt?.(state) ?? '');
+      timers.push(timerOf(kind, state) ?? '');
       snapshots.push(JSON.stringify(state));
     }
     await this.sql.query(

@@ -13,6 +13,11 @@ export interface StreamKind<State> extends Fold<State> {
   readonly name: string;
   /** When the stream next needs someone. It is stored with the snapshot, as a timer that survives a restart. */
   dueAt?(state: State): string | null;
+  /**
+   * A time no later than `dueAt` that moves less often, and is stored in its place: a row whose timer stays is rewritten
+   * without its indexes. Whoever acts on such a timer asks `dueAt` first.
+   */
+  roughlyDueAt?(state: State): string | null;
   /** A quicker way to what `JSON.stringify` makes of a state, for a stream that is written very often. */
   toJson?(state: State): string;
   /** The number of the attempt that must hold a lease in this state. */

@@ -2,6 +2,7 @@ import type { Decide, Fact, Read, StreamKind } from '#libs/contracts';
 import { Append, type MovedStream } from './append';
 import type { CachedStream, SnapshotCache, Unit } from './snapshot-cache';
 import { stamp } from './stamp';
+import { timerOf } from './streams';
 
 /** A command on its way into the log. */
 export interface Pending {
@@ -112,7 +113,7 @@ export class Group {
       stream.writtenChars = snapshot.length;
       const leased = kind.leasedAttempt?.(state) ?? 0;
       const lease = leased === (kind.leasedAttempt?.(committed) ?? 0) ? '' : leased;
-      append.guard(rootOf(unit).number, name, generation, snapshot, kind.dueAt?.(state) ?? '', lease);
+      append.guard(rootOf(unit).number, name, generation, snapshot, timerOf(kind, state) ?? '', lease);
     }
     return append;
   }

@@ -15,6 +15,11 @@ export function streamName(kind: StreamKind<unknown>, id: string): string {
   return `${kind.name}/${id}`;
 }
 
+/** The timer that is stored with a state. */
+export function timerOf<State>(kind: StreamKind<State>, state: State): string | null {
+  return (kind.roughlyDueAt ? kind.roughlyDueAt(state) : kind.dueAt?.(state)) ?? null;
+}
+
 /** Every stream of a kind, a page at a time. */
 export async function* allStreams<State>(sql: Sql, kind: StreamKind<State>): AsyncGenerator<FoundStream<State>[]> {
   for (let after = ''; ;) {

@@ -154,14 +154,25 @@ export function expiryOf({ history, state }: MonitorStanding): number {
   return closeOf(rules, closed + newest + (isDecided ? 1 : 0));
 }
 
+/** Up to half a window early. Attempts that come on time move it on before it is reached. */
+function roughExpiryOf(monitor: MonitorStanding): number {
+  const expiry = expiryOf(monitor);
+  if (!monitor.history || expiry === Infinity) return expiry;
+  const { first, window } = monitor.history.rules;
+  return expiry - ((expiry - first) % Math.ceil(window / 2));
+}
+
+function timer({ doubt }: MonitorStanding, expiry: number): string | null {
+  const due = Math.min(expiry, doubt?.until ?? Infinity);
+  return due === Infinity ? null : iso(due);
+}
+
 export const monitorStream: StreamKind<MonitorStanding> = {
   name: 'monitor',
   initial: { status: 'absent', state: 'unknown', history: null, older: [], outages: 0, known: [], doubt: null },
   idsOf,
   evolve,
   toJson: snapshotOf,
-  dueAt(monitor) {
-    const due = Math.min(expiryOf(monitor), monitor.doubt?.until ?? Infinity);
-    return due === Infinity ? null : iso(due);
-  },
+  dueAt: (monitor) => timer(monitor, expiryOf(monitor)),
+  roughlyDueAt: (monitor) => timer(monitor, roughExpiryOf(monitor)),
 };

@@ -130,6 +130,8 @@ describe('any history', () => {
           world.now = Math.max(world.now, at);
           assert.equal(world.report(row)[0], stored.includes(row) ? 'duplicate' : 'accepted');
           stored.push(row);
+          const early = world.due - Date.parse(monitorStream.roughlyDueAt(world.standing));
+          assert(Number.isNaN(world.due) || (early >= 0 && early < windowMs / 2));
           assert.equal(monitorStream.toJson(world.standing), JSON.stringify(world.standing));
           if (roll() >= 5) continue;
           world.runTo(world.now);

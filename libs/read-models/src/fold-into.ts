@@ -22,7 +22,12 @@ export async function foldInto<Body>(
   for (const { positions } of blocks) await apply(sql, schema, projection, await eventsAt(sql, positions));
 }
 
-async function apply<Body>(sql: Sql, schema: string, projection: Projection<Body>, events: LoggedEvent[]): Promise<void> {
+async function apply<Body>(
+  sql: Sql,
+  schema: string,
+  projection: Projection<Body>,
+  events: LoggedEvent[],
+): Promise<void> {
   const steps: [id: string, event: LoggedEvent][] = [];
   for (const event of events) for (const id of projection.idsOf(event)) steps.push([id, event]);
   if (steps.length === 0) return;

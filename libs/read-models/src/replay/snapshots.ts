@@ -1,5 +1,5 @@
 import type { StreamKind } from '#libs/contracts';
-import { headOf, inTransaction, streamName, type Sql } from '#libs/event-log';
+import { headOf, inTransaction, streamName, timerOf, type Sql } from '#libs/event-log';
 import type { Projection } from '../projection';
 import { comparison, type Comparison } from './read-models';
 import { SHADOW_SCHEMA, type Shadow } from './shadow';
@@ -25,7 +25,7 @@ export function snapshotsOf(kinds: readonly StreamKind<unknown>[]): Projection<S
       const slash = name.indexOf('/');
       const kind = byName.get(name.slice(0, slash)) as StreamKind<unknown>;
       const state = kind.evolve(snapshot ? snapshot.state : kind.initial, event, name.slice(slash + 1));
-      return { state, due_at: kind.dueAt?.(state) ?? null };
+      return { state, due_at: timerOf(kind, state) };
     },
   };
 }

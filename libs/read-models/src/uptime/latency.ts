@@ -40,7 +40,11 @@ function idsOf(event: LoggedEvent): readonly string[] {
 }
 
 /** What one batch adds to a monitor's hour. */
-export function withBatch(row: LatencyHour | null, event: LoggedEvent<'attempts.recorded'>, monitor: string): LatencyHour {
+export function withBatch(
+  row: LatencyHour | null,
+  event: LoggedEvent<'attempts.recorded'>,
+  monitor: string,
+): LatencyHour {
   const hour = hourOf(event);
   const step = stepOf(event) % (HOUR_MS / STEP_MS);
   const steps = row?.hour === hour ? { ...row.steps } : {};
