@@ -18,6 +18,8 @@ module.exports = {
     '^#(libs|apps)/(.*)$': '<rootDir>/$1/$2/src/index.ts',
     '^#migrations$': '<rootDir>/migrations/index.ts',
   },
+  // Looking up a global in Jest's sandbox is slow. These are passed to each module instead.
+  sandboxInjectedGlobals: ['Array', 'JSON', 'Math', 'Number', 'Object', 'String', 'Uint8Array'],
   // Tests wait for conditions, so this only bounds one that hangs.
   testTimeout: 240_000,
   // One more than the two cores that the suite is made for, since end-to-end tests often wait.
