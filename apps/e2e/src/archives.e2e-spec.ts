@@ -65,7 +65,7 @@ async function populate({ client, url, api }) {
     { external_check_url: url + CANARY, channels },
     {
       runner: 'payroll-x',
-      entrypoint: `echo salaries; ${report({ cost_usd: 0.25 }, output('a'), { dead_letter: { item: 1, reason: 'no' } })}`,
+      entrypoint: `echo salaries; ${report({ usage: { usd: 0.25 } }, output('a'), { dead_letter: { item: 1, reason: 'no' } })}`,
       outputs: [{ target: 'work_item' }],
       chain: { on_complete: ['ledger'] },
     },

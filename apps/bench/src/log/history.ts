@@ -1,6 +1,8 @@
 import assert from 'node:assert';
-import { readFileSync, writeFileSync } from 'node:fs';
-import type { TestUp } from '#libs/testing';
+import { createReadStream, createWriteStream, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { startUp, tempFolder, type TestUp } from '#libs/testing';
 import type { Measure } from '../measures';
 import { figuresOf } from '../monitors';
 import { medianWhenIdle } from '../timing';
@@ -42,6 +44,23 @@ function wholePass(name: string, pass: (up: TestUp) => Promise<unknown>): Step {
   };
 }
 
+let archive: string | undefined;
+const archiveFile = (): string => (archive ??= join(tempFolder(), 'history.jsonl.gz'));
+
+const exporting = wholePass('export', (up) => pipeline(up.client.exportArchive(), createWriteStream(archiveFile())));
+const importing = wholePass('import', async (up) =>
+  assert((await up.client.importArchive(createReadStream(archiveFile()))).runs > 0),
+);
+
+/** It ends when the projector has it all, so its figures include the read models. */
+const importingElsewhere: Step = {
+  names: importing.names,
+  async measure(_, runs, startUpMs) {
+    const empty = await startUp();
+    return importing.measure(empty, runs, startUpMs).finally(() => empty.stop());
+  },
+};
+
 const STEPS: Step[] = [
   { names: ['start-up, ms'], measure: (_up, _runs, startUpMs) => Promise.resolve([startUpMs]) },
   reading('status', '/status'),
@@ -51,6 +70,8 @@ const STEPS: Step[] = [
   reading('list of events', '/events'),
   reading("the dashboard's overview", '/overview'),
   wholePass('replay', replayAll),
+  exporting,
+  importingElsewhere,
 ];
 const NAMES = STEPS.flatMap(({ names }) => names);
 
