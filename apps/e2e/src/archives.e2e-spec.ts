@@ -177,6 +177,12 @@ describe('export', () => {
 });
 
 describe('import', () => {
+  // From here on, only the target could run that command or send a notice.
+  beforeAll(async () => {
+    for (const name of ['counted', 'broken'])
+      expect((await source.api('DELETE', `/api/v1/runners/${name}?overwrite=true`)).status).toBe(200);
+  });
+
   const edited = (from, to) =>
     linesOf(file)
       .slice(0, -1)
@@ -225,8 +231,6 @@ describe('import', () => {
   let sent;
 
   it('shows the same history, once however often it is given', async () => {
-    // From here on, only the target could run a command or send a notice.
-    for (const name of ['counted', 'broken']) await source.api('DELETE', `/api/v1/runners/${name}`);
     await target.client.save({
       runner: 'eager',
       builtin: 'noop',
