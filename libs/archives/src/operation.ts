@@ -9,7 +9,7 @@ const STALLED_MS = 8000;
 export interface Operation {
   by: string;
   kinds: readonly StreamKind<unknown>[];
-  onProgress(step: string, done: number, total: number): void;
+  onProgress: (step: string, done: number, total: number) => void;
   /** Until its commit, one that is interrupted has changed nothing. */
   interrupted: AbortSignal;
 }

@@ -25,9 +25,9 @@ export interface TabOptions {
 export interface Tab {
   page: Page;
   /** Loads a view, and waits until it has its data. */
-  go(path: string): Promise<void>;
+  go: (path: string) => Promise<void>;
   /** Fails on a script's error, a breach of the content security policy, a serious axe fault or sideways scrolling. */
-  audit(): Promise<void>;
+  audit: () => Promise<void>;
 }
 
 export async function launchBrowser(): Promise<Browser> {
