@@ -84,5 +84,9 @@ export default defineConfig(
   },
   // What a library's tests share may use libs/testing, as they do.
   { files: ['libs/*/test/**'], rules: { '@nx/enforce-module-boundaries': 'off' } },
-  { files: tests, extends: [ts.configs.recommended], rules: { '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }] } },
+  {
+    files: tests,
+    extends: [ts.configs.recommended],
+    rules: { '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true }] },
+  },
 );

@@ -433,7 +433,7 @@ overlap: allow
   });
 
   it('prints the review, and sends it', async () => {
-    expect(await json('digest')).toEqual({ text: expect.stringContaining('greet'), sent: false });
+    expect(await json('digest')).toEqual({ text: expect.stringContaining('greet'), sent: false, outbox_only: true });
     expect(await up.cli('digest', '--send')).toMatchObject({ code: 0, stdout: expect.stringContaining('greet') });
     await eventually(async () => expect((await up.client.outbox()).map(({ kind }) => kind)).toContain('digest'));
   });

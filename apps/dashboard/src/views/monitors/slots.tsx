@@ -66,7 +66,7 @@ export function Slots({ monitor }: { monitor: Monitor }): ReactElement {
 /** A column for each slot, the newest at the right. The columns are radio buttons, so the arrow keys move along them. */
 function Grid({ monitor, slots }: { monitor: Monitor; slots: GridSlot[] }): ReactElement {
   const [picked, setPicked] = useState<GridSlot>();
-  const newest = slots.find(({ verdict, closed }) => closed || verdict !== 'undecided') ?? (slots[0] as GridSlot);
+  const newest = (slots.find(({ verdict, closed }) => closed || verdict !== 'undecided') ?? slots[0]) as GridSlot;
   // One that was picked stays on show after it has left the grid.
   const shown = picked ? (slots.find(({ slot }) => slot === picked.slot) ?? picked) : newest;
   const probes = monitor.probes.toSorted((a, b) => a.network.localeCompare(b.network));
