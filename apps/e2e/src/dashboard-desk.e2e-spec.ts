@@ -1,5 +1,6 @@
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import {
   DESK,
   eventually,
@@ -271,6 +272,14 @@ inBrowser('tests a channel, keeps a secret unseen, makes a token and reads the o
   await button(page, 'Revoke deploys').click();
   await button(page.getByRole('dialog'), 'Revoke').click();
   await eventually(async () => expect(await status()).toBe(401));
+});
+
+inBrowser('exports an archive', async () => {
+  const { page } = desk;
+  await link(page, 'Archive').click();
+  const [download] = await Promise.all([page.waitForEvent('download'), link(page, 'Export').click()]);
+  expect(gunzipSync(readFileSync(await download.path())).toString()).toContain('invoice.refunded');
+  await desk.audit();
 });
 
 inBrowser('creates a monitor, sees it fail, checks it by hand and edits it', async () => {

@@ -1,4 +1,5 @@
 import type { ReactElement, ReactNode } from 'react';
+import './choices.css';
 
 interface Props<Value extends string> {
   label: string;
@@ -12,7 +13,7 @@ interface Props<Value extends string> {
 export function Choices<Value extends string>({ label, options, value, onChange }: Props<Value>): ReactElement {
   const shown = Object.entries(options).filter(([, content]) => content) as [Value, ReactNode][];
   return (
-    <div className="row" role="group" aria-label={label}>
+    <div className="row choices" role="group" aria-label={label}>
       {shown.map(([option, content]) => (
         <button
           key={option}

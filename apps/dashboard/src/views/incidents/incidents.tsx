@@ -69,6 +69,10 @@ const ROTATIONS: Column<OnCall>[] = [
   { header: 'Until', width: 8.5, phone: 'labelled', cell: ({ until }) => until && <Time at={until} exact /> },
 ];
 
+function urgencyOf({ status, paged }: Incident): number {
+  return (status === 'open' ? 2 : 0) + Number(paged);
+}
+
 export default function Incidents(): ReactElement {
   const open = useList<Incident>('/incidents', { query: { status: UNRESOLVED }, follows: ['incident'] });
   const resolved = useList<Incident>('/incidents', {
@@ -76,13 +80,13 @@ export default function Incidents(): ReactElement {
     follows: ['incident.resolved'],
   });
   const rotations = useList<OnCall>('/rotations', { follows: ['settings'], everyMs: 60_000 }).data ?? [];
-  const unansweredFirst = open.data?.toSorted((a, b) => Number(b.status === 'open') - Number(a.status === 'open'));
+  const urgentFirst = open.data?.toSorted((a, b) => urgencyOf(b) - urgencyOf(a));
   return (
     <Page title="Incidents">
       <Card title="Open">
         <IncidentTable
           label="Open incidents"
-          list={{ ...open, data: unansweredFirst }}
+          list={{ ...open, data: urgentFirst }}
           empty={<State is="ok">No incident is open.</State>}
         />
       </Card>

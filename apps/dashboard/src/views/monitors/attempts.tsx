@@ -19,12 +19,13 @@ export function Attempts({ probes, attempts, isOver }: Props): ReactElement {
         return (
           <li key={probe}>
             <p>
-              <strong>{network}</strong> <span className="faint">{probe}</span>
+              <strong>{network}</strong> {probe !== network && <span className="faint">{probe}</span>}
             </p>
             {own.length === 0 && (isOver ? <State is="silent">no answer</State> : <State is="waiting" />)}
             {own.map((attempt) => (
               <div key={attempt.number}>
-                <State is={attempt.passed ? 'passed' : 'failed'} /> {attempt.error}
+                <State is={attempt.passed ? 'passed' : 'failed'} />
+                {attempt.error && `: ${attempt.error}`}
                 <p className="faint">
                   {measuresOf(attempt)}
                   {attempt.canary_passed === true && '. Its canary passed, so that network works.'}

@@ -2,10 +2,20 @@ import type { ReactElement } from 'react';
 import { CheckField, TextField } from '../../ui/fields';
 import { Card } from '../../ui/page';
 import { DefinitionForm } from '../forms/definition-form';
-import { NUMBER } from '../forms/draft';
+import { NUMBER, type Codec } from '../forms/draft';
 import type { Draft } from '../forms/use-draft';
 import { CheckFields } from './check-fields';
 import { ProbeFields } from './probe-fields';
+
+const UNITS = Object.entries({ d: 86_400, h: 3600, m: 60, s: 1 });
+/** Saved as seconds, and shown in the largest unit that is exact. */
+const DURATION: Codec = {
+  ...NUMBER,
+  show(seconds) {
+    const [unit, size] = UNITS.find(([, size]) => Number(seconds) % size === 0) ?? ['', 1];
+    return `${Number(seconds) / size}${unit}`;
+  },
+};
 
 export default function MonitorForm(): ReactElement {
   return <DefinitionForm kind="monitor" blank={{}} Fields={Fields} />;
@@ -26,9 +36,9 @@ function Fields({ draft }: { draft: Draft }): ReactElement {
             label="Interval"
             placeholder="30s"
             hint="Seconds, or as in 5m."
-            {...draft.text('interval', NUMBER)}
+            {...draft.text('interval', DURATION)}
           />
-          <TextField label="Timeout" placeholder="10s" {...draft.text('timeout', NUMBER)} />
+          <TextField label="Timeout" placeholder="10s" {...draft.text('timeout', DURATION)} />
           <TextField
             label="Retries"
             inputMode="numeric"
@@ -53,7 +63,7 @@ function Fields({ draft }: { draft: Draft }): ReactElement {
           <TextField
             label="Window"
             hint="How long a slot takes attempts. Empty: enough for them all."
-            {...draft.text('window', NUMBER)}
+            {...draft.text('window', DURATION)}
           />
         </div>
       </Card>

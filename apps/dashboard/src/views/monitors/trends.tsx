@@ -45,7 +45,7 @@ export function UptimeCard({ monitor: { name } }: { monitor: Monitor }): ReactEl
                   <dt className="faint">{words}</dt>
                   <dd>
                     <strong>{percent(shares[period as UptimePeriod].ratio)}</strong>
-                    <small className="faint">{lossesOf(shares[period as UptimePeriod]).join(', ')}</small>
+                    <small className="faint lines">{lossesOf(shares[period as UptimePeriod]).join('\n')}</small>
                   </dd>
                 </div>
               ))}

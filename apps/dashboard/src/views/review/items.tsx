@@ -26,7 +26,7 @@ const STATUSES: Record<ItemStatus, string> = {
 const COLUMNS: Column<Output>[] = [
   OUTPUT_COLUMNS.title,
   OUTPUT_COLUMNS.source,
-  { header: 'Added', width: 8.5, cell: ({ applied_at }) => applied_at && <Time at={applied_at} /> },
+  { header: 'Added', width: 8.5, phone: 'hidden', cell: ({ applied_at }) => applied_at && <Time at={applied_at} /> },
   { header: 'Status', width: 10, phone: 'actions', cell: (item) => <Status item={item} /> },
 ];
 

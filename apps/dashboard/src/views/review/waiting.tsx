@@ -34,7 +34,7 @@ export function Waiting({ status }: { status: WaitingStatus }): ReactElement {
     OUTPUT_COLUMNS.title,
     { header: 'Target', width: 10, cell: ({ target }) => words(target) },
     OUTPUT_COLUMNS.source,
-    { header: 'Staged', width: 8.5, cell: ({ staged_at }) => <Time at={staged_at} /> },
+    { header: 'Staged', width: 8.5, phone: 'hidden', cell: ({ staged_at }) => <Time at={staged_at} /> },
   ];
   const columns: Column<Output>[] = [
     {
@@ -85,7 +85,7 @@ export function Waiting({ status }: { status: WaitingStatus }): ReactElement {
           <Table
             label={TITLES[status]}
             rows={rows}
-            columns={canDecide ? columns : about}
+            columns={canDecide ? columns.slice(together ? 0 : 1) : about}
             keyOf={({ output_id }) => output_id}
             more={list.more}
             empty={

@@ -24,7 +24,6 @@ export function Channels(): ReactElement {
     {
       header: 'Type',
       width: 14,
-      phone: 'aside',
       cell: ({ name, type }) => (name === OWNER_MAIL ? (owner ?? 'not set') : type),
     },
     {

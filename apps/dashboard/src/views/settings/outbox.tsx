@@ -10,18 +10,21 @@ import { Table, type Column } from '../../ui/table';
 import { Verbatim } from '../../ui/text';
 import { Time } from '../../ui/time';
 
+const PREVIEW_CHARS = 200;
+
 const COLUMNS: Column<OutboxItem>[] = [
   {
     header: 'Notice',
     phone: 'line',
-    cell: ({ subject, text }) => (
+    cell: ({ subject, text, incident }) => (
       <details>
-        <summary>{subject}</summary>
+        <summary>
+          {subject} <span className="subtitle faint">{incident?.symptom ?? text.slice(0, PREVIEW_CHARS)}</span>
+        </summary>
         <Verbatim label="Its text" value={text} />
       </details>
     ),
   },
-  { header: 'Kind', width: 6, cell: ({ kind }) => kind },
   { header: 'To', width: 11, phone: 'labelled', cell: ({ to }) => to },
   {
     header: 'Incident',

@@ -10,9 +10,18 @@ import { Card } from '../../ui/page';
 import { SmallForm } from '../../ui/small-form';
 import { Table, type Column } from '../../ui/table';
 import { Time } from '../../ui/time';
+import { Named } from '../shared/links';
 
 const COLUMNS: Column<Secret>[] = [
-  { header: 'Name', phone: 'title', cell: ({ name }) => <span className="mono">{name}</span> },
+  {
+    header: 'Name',
+    phone: 'title',
+    cell: ({ name }) => (
+      <Named title={name.startsWith('MIDWATCH_MOVED_') ? 'Moved out of a definition, which may still use it' : null}>
+        <span className="mono">{name}</span>
+      </Named>
+    ),
+  },
   { header: 'Set', width: 9, phone: 'labelled', cell: ({ updated_at }) => <Time at={updated_at} /> },
   {
     header: 'Actions',
