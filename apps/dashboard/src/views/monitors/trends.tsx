@@ -2,7 +2,7 @@ import { useMemo, type ReactElement } from 'react';
 import type { Latency, Monitor, Uptime, UptimeDay, UptimePeriod, UptimeShare } from '#libs/contracts';
 import { useApi } from '../../api/queries';
 import { path } from '../../api/request';
-import { Chart, type ChartProps } from '../../ui/chart';
+import { Chart } from '../../ui/chart';
 import { Choices } from '../../ui/choices';
 import { Empty } from '../../ui/empty';
 import { useFilter } from '../../ui/filter';
@@ -11,6 +11,7 @@ import { Loaded } from '../../ui/loaded';
 import { Card } from '../../ui/page';
 import type { Tone } from '../../ui/state';
 import { Time } from '../../ui/time';
+import { chartOf } from './latency-chart';
 import { milliseconds, percent } from './wording';
 
 const PERIODS: Record<UptimePeriod, string> = { '24h': '24 hours', '30d': '30 days', '90d': '90 days' };
@@ -90,26 +91,7 @@ export function UptimeCard({ monitor: { name } }: { monitor: Monitor }): ReactEl
   );
 }
 
-/** A stretch with no attempts is a gap in the lines. */
-function chartOf({ points, step_seconds }: Latency, interval: number): ChartProps {
-  const usualMs = Math.max(step_seconds, interval) * 1000;
-  const steps = points.flatMap(({ at, mean_ms, max_ms }, index) => {
-    const step = { time: Date.parse(at), mean_ms, max_ms };
-    const isAfterGap = step.time - Date.parse(points[index - 1]?.at ?? at) > 2 * usualMs;
-    return isAfterGap ? [{ time: step.time - usualMs, mean_ms: null, max_ms: null }, step] : [step];
-  });
-  return {
-    title: `Attempts that passed, in steps of ${duration(step_seconds)}`,
-    times: steps.map(({ time }) => time),
-    series: [
-      { name: 'Mean', values: steps.map(({ mean_ms }) => mean_ms) },
-      { name: 'Slowest', values: steps.map(({ max_ms }) => max_ms) },
-    ],
-    format: milliseconds,
-  };
-}
-
-export function LatencyCard({ monitor: { name, definition } }: { monitor: Monitor }): ReactElement {
+export function LatencyCard({ monitor: { name } }: { monitor: Monitor }): ReactElement {
   const [chosen, setPeriod] = useFilter<UptimePeriod>('period');
   const period = chosen || '24h';
   const latency = useApi<Latency>(path`/monitors/${name}/latency`, {
@@ -118,10 +100,7 @@ export function LatencyCard({ monitor: { name, definition } }: { monitor: Monito
     subject: name,
     everyMs: 30_000,
   });
-  const chart = useMemo(
-    () => latency.data && chartOf(latency.data, definition.interval),
-    [latency.data, definition.interval],
-  );
+  const chart = useMemo(() => latency.data && chartOf(latency.data), [latency.data]);
   const means = latency.data?.points.flatMap(({ mean_ms }) => mean_ms ?? []) ?? [];
   return (
     <Card title="Latency" actions={<Choices label="Period" options={PERIODS} value={period} onChange={setPeriod} />}>
