@@ -72,6 +72,24 @@ inBrowser('logs in by the link that up printed, and by a pasted token on the vie
   await page.close();
 });
 
+inBrowser('stays logged in when the refusal of an earlier question comes late', async () => {
+  const page = await browser.newPage();
+  const overview = page.getByRole('heading', { name: 'Overview' });
+  const refusal = new Promise((resolve) =>
+    page.route('**/api/v1/session', (route) =>
+      route.request().method() === 'GET' ? resolve(route) : route.continue(),
+    ),
+  );
+  await page.goto((await up.client.loginLink()).url);
+  await overview.waitFor();
+  const late = page.waitForResponse((reply) => reply.status() === 401);
+  await (await refusal).fulfill({ status: 401, contentType: 'application/problem+json', json: { status: 401 } });
+  await (await late).finished();
+  await page.getByRole('link', { name: 'Runners' }).click();
+  await page.getByRole('link', { name: 'first', exact: true }).waitFor();
+  await page.close();
+});
+
 behindNginx('works under a path behind nginx, and catches up with no reload after the gateway restarts', async () => {
   const proxy = await startNginx('/ops/midwatch');
   try {

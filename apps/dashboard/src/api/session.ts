@@ -24,15 +24,17 @@ export function useCan(needed: Role): boolean {
 }
 
 export async function logIn(secret: string): Promise<void> {
-  begin(await request<Session>('POST', '/session', { body: { secret } }));
+  await begin(await request<Session>('POST', '/session', { body: { secret } }));
 }
 
 export async function logOut(): Promise<void> {
   await request('DELETE', '/session');
-  begin(null);
+  await begin(null);
 }
 
-function begin(session: Session | null): void {
+async function begin(session: Session | null): Promise<void> {
+  // An answer to a question from before the change would undo it.
+  await queries.cancelQueries({ queryKey: SESSION_KEY });
   queries.removeQueries({ predicate: ({ queryKey }) => queryKey[0] !== SESSION_KEY[0] });
   queries.setQueryData(SESSION_KEY, session);
 }

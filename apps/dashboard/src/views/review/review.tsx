@@ -10,7 +10,6 @@ import { OUTPUT_EVENTS } from './events';
 import { Items } from './items';
 import { OutputDialog } from './output';
 import { Waiting } from './waiting';
-import '../../ui/many-tabs.css';
 
 const LISTS: { tab: string; name: string; target: KeptTarget }[] = [
   { tab: 'insights', name: 'Insights', target: 'insight' },

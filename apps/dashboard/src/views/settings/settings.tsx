@@ -10,7 +10,6 @@ import { Outbox } from './outbox';
 import { Probers } from './probers';
 import { Secrets } from './secrets';
 import { Tokens } from './tokens';
-import '../../ui/many-tabs.css';
 
 const PARTS: { tab?: string; name: string; Part: ComponentType; adminOnly?: true }[] = [
   { name: 'Probers', Part: Probers },
