@@ -1,3 +1,5 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import {
   HOLD,
   connectNats,
@@ -34,7 +36,7 @@ async function replay(...args) {
 }
 
 beforeAll(async () => {
-  [up, pager] = await Promise.all([startUp(), startReceiver()]);
+  [up, pager] = await Promise.all([startUp({ env: { MIDWATCH_POLL_MS: '200' } }), startReceiver()]);
   client = up.client;
   const broken = report({ error: { class: 'state', symptom: 'drift' } }, { dead_letter: { item: 1, reason: 'odd' } });
   await client.save(
@@ -159,6 +161,72 @@ it.each(["update events set subject = 'x'", 'delete from events', 'truncate even
     await expect(query(statement)).rejects.toThrow('append-only');
   },
 );
+
+it('starts a feed at a time', async () => {
+  const log = await client.log();
+  const { time: since } = log.findLast(({ type }) => type === 'runner.completed');
+  const wanted = log.filter(({ time }) => time >= since);
+  const [followed, listed] = await Promise.all([
+    up.cli('events', '--follow', '--since', since, '--limit', '1', '--json'),
+    up.cli('events', '--since', since, '--json'),
+  ]);
+  expect([followed.json, listed.json.at(-1)]).toEqual([wanted[0], wanted[0]]);
+  expect((await up.api('GET', '/api/v1/events/stream?since=2027-13-01T00:00Z')).status).toBe(400);
+});
+
+// The monitors stay on, and are part of the next test's traffic.
+it('rebuilds the rows and streams of monitors, outputs, triggers, collections, skills and pings', async () => {
+  mkdirSync(join(client.dir, 'look'));
+  writeFileSync(join(client.dir, 'look/SKILL.md'), '---\nname: look\ndescription: Looks around.\n---\nLook.\n');
+  writeFileSync(join(client.dir, 'look.yaml'), 'runner: look\nskill: ./look\n');
+  writeFileSync(join(client.dir, 'rows.csv'), 'id,name\n1,one\n2,two\n');
+  const often = { interval: '1s', timeout: '1s', retries: 0, public: true };
+  await client.save(
+    { external_check_url: `${up.url}/health` },
+    { monitor: 'answers', http: { url: `${up.url}/health` }, ...often },
+    { monitor: 'refuses', http: { url: `${up.url}/api/v1/status` }, ...often },
+    { runner: 'copies', builtin: 'sync', with: { collection: 'rows', file: 'rows.csv' } },
+    {
+      runner: 'drafts',
+      entrypoint: report(
+        { output: { target: 'work_item', title: 'one', body: '', key: 'k' } },
+        { usage: { usd: 0.01 } },
+      ),
+      outputs: [{ target: 'work_item' }],
+      autonomy: 'automatic',
+      chain: { on_complete: ['busy'] },
+    },
+    { runner: 'outside', external: true, schedule: '0 0 29 2 *' },
+  );
+  expect(await up.cli('apply', join(client.dir, 'look.yaml'))).toMatchObject({ code: 0 });
+  await Promise.all([
+    client.finish('copies'),
+    client.finish('drafts'),
+    fetch((await client.runner('outside')).ping_url),
+  ]);
+  await eventually(async () => expect(await client.log({ type: 'outage.opened' })).not.toEqual([]));
+  // Latency is summed when a block of the log is full.
+  await client.ended((await client.trigger(Array(100).fill({ runner_id: 'busy' })))[99].run_id);
+  await eventually(async () => expect(await query('select 1 from read_models.latency')).not.toEqual([]));
+
+  const kinds = `select array_agg(distinct split_part(name, '/', 1)) as kinds from streams`;
+  expect((await query(kinds))[0].kinds).toEqual(
+    expect.arrayContaining(['monitor', 'prober', 'output', 'queue_entry', 'sync_cursor', 'skill', 'watch', 'spend']),
+  );
+  const indexes = () =>
+    query(`select indexdef from pg_indexes where schemaname = 'read_models' and indexname ~ '_by_' order by 1`);
+  const before = await indexes();
+  const { rebuilt } = (await up.cli('replay', '--json')).json;
+  expect(rebuilt.filter(({ differences }) => differences > 0)).toEqual([]);
+  const filled =
+    'monitors batches uptime latency listings outputs event_queue collections collection_items skills revisions'.split(
+      ' ',
+    );
+  expect(rebuilt.filter(({ rows }) => rows > 0).map(({ name }) => name)).toEqual(expect.arrayContaining(filled));
+  expect([before.length, await indexes()]).toEqual([(rebuilt.length - 1) * 2, before]);
+  expect(await query(`select relname from pg_class where relpersistence = 'u'`)).toEqual([]);
+  expect(await client.monitor('refuses')).toMatchObject({ state: 'failing' });
+});
 
 it('verifies and rebuilds during live traffic, and no read fails meanwhile', async () => {
   let replaying = true;

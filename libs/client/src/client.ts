@@ -268,9 +268,15 @@ export class Client extends Calls {
     return this.ask('POST', '/digest', { ...PATIENT, body: request });
   }
 
-  /** Recorded events, newest first, back to the one after `after`. */
-  events({ after = 0, ...filter }: FeedQuery = {}, limit?: number): Promise<CloudEvent[]> {
-    return this.list('/events', filter, limit, (event) => event.position > after);
+  /** Recorded events, newest first, back to the one after `after` and to the time `since`. */
+  events({ after = 0, since, ...filter }: FeedQuery = {}, limit?: number): Promise<CloudEvent[]> {
+    const earliest = since === undefined ? 0 : Date.parse(since);
+    return this.list(
+      '/events',
+      filter,
+      limit,
+      ({ position, time }) => position > after && Date.parse(time) >= earliest,
+    );
   }
 
   /**

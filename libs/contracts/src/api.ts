@@ -314,6 +314,11 @@ export interface FeedQuery extends EventFilter {
    * @maximum 9007199254740991
    */
   after?: number;
+  /**
+   * Starts at the first event at or after this time, which is ISO 8601 with a zone. With `after`, the later one counts.
+   * @pattern ^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d{1,9})?)?(Z|[+-]\d\d:\d\d)$
+   */
+  since?: string;
 }
 
 /** A notice that was captured locally, because no channel took it. */

@@ -125,6 +125,15 @@ export async function startOfRecent(sql: Sql, count: number, ageMs: number): Pro
   return first ? first.position - 1 : head;
 }
 
+/** The position just before the first event at or after a time, or else the head. Imports put times out of order. */
+export async function positionBefore(sql: Sql, time: Date): Promise<number> {
+  const [row] = await sql.query<{ position: number | null }>(
+    `select coalesce((select min(position) - 1 from events where time >= $1), (select max(position) from events)) as position`,
+    [time],
+  );
+  return row?.position ?? 0;
+}
+
 /** A runner's last success before a position. A dry run is none. */
 export async function lastSuccess(
   sql: Sql,

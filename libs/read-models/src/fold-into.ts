@@ -33,12 +33,8 @@ async function apply<Body>(
   if (steps.length === 0) return;
   const table = `${schema}.${projection.name}`;
 
-  // The lateral lookup keeps to the index, whatever the planner thinks of a table that is still growing.
-  const stored = await sql.query<{ id: string; place: string; body: Body | null }>(
-    `select found.* from unnest(${textArray(1)}) as wanted (id),
-       lateral (select id, ctid as place, body from ${table} where id = wanted.id limit 1) found`,
-    [lines([...new Set(steps.map(([id]) => id))])],
-  );
+  const ids = [...new Set(steps.map(([id]) => id))];
+  const stored = await find<Body>(sql, table, projection.mayBeStored ? ids.filter(projection.mayBeStored) : ids);
   const rows = new Map<string, { body: Body | null }>(stored.map((row) => [row.id, row]));
   const created: Row<Body | null>[] = [];
   for (const [id, event] of steps) {
@@ -60,6 +56,20 @@ async function apply<Body>(
   );
   await update(sql, table, stored.filter(hasBody));
   await insert(sql, table, created.filter(hasBody));
+}
+
+async function find<Body>(
+  sql: Sql,
+  table: string,
+  ids: string[],
+): Promise<{ id: string; place: string; body: Body | null }[]> {
+  if (ids.length === 0) return [];
+  // The lateral lookup keeps to the index, whatever the planner thinks of a table that is still growing.
+  return sql.query(
+    `select found.* from unnest(${textArray(1)}) as wanted (id),
+       lateral (select id, ctid as place, body from ${table} where id = wanted.id limit 1) found`,
+    [lines(ids)],
+  );
 }
 
 async function remove(sql: Sql, table: string, rows: { id: string }[]): Promise<void> {

@@ -3,6 +3,8 @@ import type { EventType, Fold, LoggedEvent } from '#libs/contracts';
 /** A read model: one table, with a row for each id whose state is not null. */
 export interface Projection<Body> extends Fold<Body | null, LoggedEvent> {
   readonly name: string;
+  /** A replay sets it on its copies. It is asked of every id before that is written, and false spares the lookup. */
+  readonly mayBeStored?: (id: string) => boolean;
   /**
    * It folds only events of this type, and a block of the log at a time, so that a row which nearly every event changes
    * is written once for many. Its readers add the events of the block that is not yet full.

@@ -8,13 +8,13 @@ const OURS = 'Midwatch, everything rebuilt, compared and swapped';
 const READING = 'reading and parsing the log with `pg`';
 const PAGE = 5000;
 
-/** Gives the number of events. The driver parses each one's JSON. */
+/** Gives the number of events. The driver parses each one's JSON, and is spared its slow parsing of times. */
 export function readLog(url: string): Promise<number> {
   return withSession(url, async (client) => {
     for (let read = 0; ;) {
       const { rows } = await client.query<{ data: object }>({
         name: 'page',
-        text: `select * from events where position > $1 order by position limit ${PAGE}`,
+        text: `select position, time::text, type, subject, traceparent, data from events where position > $1 order by position limit ${PAGE}`,
         values: [read],
       });
       if (rows.length === 0) return read;

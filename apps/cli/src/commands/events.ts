@@ -16,7 +16,7 @@ const COLUMNS: Columns<CloudEvent> = {
 
 export async function events(options: ListOptions & FeedQuery & { follow?: boolean }): Promise<void> {
   const client = await clientFor(options);
-  const query = { type: options.type, subject: options.subject, after: options.after };
+  const query = { type: options.type, subject: options.subject, after: options.after, since: options.since };
   if (!options.follow) {
     return printList(options, {
       fetch: (limit) => client.events(query, limit),

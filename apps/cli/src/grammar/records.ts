@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { define, defineList, limitOption, onDemand } from './parts';
-import { commaList, id, name, nonEmpty, wholeNumber } from './values';
+import { commaList, id, name, nonEmpty, wholeNumber, instant } from './values';
 
 const runs = onDemand(() => import('../commands/runs'));
 const incidents = onDemand(() => import('../commands/incidents'));
@@ -30,6 +30,7 @@ export function defineRecords(program: Command): void {
     .option('--type <types>', 'only these types, separated by commas; "runner.*" matches a family', commaList)
     .option('--subject <names>', 'only those about these runners, separated by commas', commaList)
     .option('--after <position>', 'only those after it; 0 is the whole log', wholeNumber(0, Number.MAX_SAFE_INTEGER))
+    .option('--since <time>', 'only those from this time on, such as 2027-03-01T12:00Z', instant)
     .addOption(limitOption())
     .action(events('events'));
 

@@ -37,6 +37,15 @@ export function oneOf<Choice extends string>(choices: readonly Choice[]): (text:
   };
 }
 
+/** A date, which starts at midnight in UTC, or a time with its zone. */
+export function instant(text: string): string {
+  const day = /^(\d{4}-\d\d-\d\d)(T[\d:.]+(Z|[+-]\d\d:\d\d))?$/.exec(text)?.[1];
+  // A date such as February 30 parses, as a day in March.
+  if (day && !Number.isNaN(Date.parse(text)) && new Date(day).toISOString().startsWith(day))
+    return new Date(text).toISOString();
+  throw new InvalidArgumentError('Give a date or a time with its zone, such as 2027-03-01 or 2027-03-01T12:00Z.');
+}
+
 /** For what may be given several times. */
 export function each<Value>(parse: (text: string) => Value): (text: string, before?: Value[]) => Value[] {
   return (text, before = []) => [...new Set([...before, parse(text)])];

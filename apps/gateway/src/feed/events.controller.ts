@@ -1,7 +1,7 @@
 import { Controller, Headers, Query, Req, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { LIMITS, Refusal, type CloudEvent, type EventPage, type EventsQuery, type FeedQuery } from '#libs/contracts';
-import { Database, LogTail, cloudEventJson, eventsBefore, headOf } from '#libs/event-log';
+import { Database, LogTail, cloudEventJson, eventsBefore, headOf, positionBefore } from '#libs/event-log';
 import { pageOf, positionIn } from '#libs/read-models';
 import { EventStream } from '../http/event-stream';
 import { Route, type GuardedRequest, type Paged } from '../http/route';
@@ -50,12 +50,18 @@ export class EventsController {
       throw new Refusal('too_many', `A gateway serves at most ${LIMITS.feedSubscribers} feeds at once.`);
     }
     // A position past the head is from before a restore. Waiting for it would hide the new events.
-    const position = Math.min(lastId ? Number(lastId) : (query.after ?? Infinity), await headOf(this.database));
+    const position = Math.min(lastId ? Number(lastId) : await this.startOf(query), await headOf(this.database));
     const stream = new EventStream(reply, { 'midwatch-position': position });
     this.subscribers += 1;
     // In an outage the feed ends, and its reader resumes from the last id.
     await followLog(this.tail, stream, position, query, caller?.token_id).catch(() => undefined);
     this.subscribers -= 1;
     stream.end();
+  }
+
+  private async startOf({ after, since }: FeedQuery): Promise<number> {
+    if (since === undefined) return after ?? Infinity;
+    if (Number.isNaN(Date.parse(since))) throw new Refusal('invalid', 'query.since is not a time that exists.');
+    return Math.max(after ?? 0, await positionBefore(this.database, new Date(since)));
   }
 }

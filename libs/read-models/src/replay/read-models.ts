@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import type { ReplayResult } from '#libs/contracts';
 import { cursorOf, inTransaction, lockCursor, type Sql } from '#libs/event-log';
 import { LIVE_SCHEMA } from '../projection';
-import { SHADOW_SCHEMA, type Shadow } from './shadow';
+import { SHADOW_SCHEMA, indexShadowTable, type Shadow } from './shadow';
 
 const LOCK_PATIENCE_MS = 500;
 const LOCK_NOT_AVAILABLE = '55P03';
@@ -30,7 +30,8 @@ export function compareReadModels(sql: Sql, shadow: Shadow): Promise<Comparison[
         live.length === 0
           ? `select id from ${SHADOW_SCHEMA}.${name}`
           : `select id from ${SHADOW_SCHEMA}.${name} copy full join ${LIVE_SCHEMA}.${name} live using (id)
-             where (copy.subject, copy.position, copy.body::jsonb) is distinct from (live.subject, live.position, live.body::jsonb)`;
+             where (copy.subject, copy.position) is distinct from (live.subject, live.position)
+                or case when copy.body::text = live.body::text then false else copy.body::jsonb <> live.body::jsonb end`;
       comparisons.push(await comparison(sql, name, differing));
     }
     return comparisons;
@@ -41,7 +42,11 @@ export function compareReadModels(sql: Sql, shadow: Shadow): Promise<Comparison[
 /** Puts the copies in place of the live tables. The projector and the readers wait only for the last few events. */
 export async function swapReadModels(sql: Sql, shadow: Shadow, interrupted: AbortSignal): Promise<void> {
   if (shadow.projections.length === 0) return;
-  for (const { name } of shadow.projections) await sql.query(`analyze ${SHADOW_SCHEMA}.${name}`);
+  for (const { name } of shadow.projections) {
+    interrupted.throwIfAborted();
+    await indexShadowTable(sql, name);
+    await sql.query(`analyze ${SHADOW_SCHEMA}.${name}`);
+  }
   for (;;) {
     await shadow.catchUp(await cursorOf(sql, 'projector'));
     interrupted.throwIfAborted();

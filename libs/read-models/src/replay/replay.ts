@@ -1,6 +1,7 @@
 import { Refusal, type ReplayResult, type StreamKind } from '#libs/contracts';
 import { cursorOf, headOf, type Database, type Sql } from '#libs/event-log';
 import { PROJECTIONS } from '../projections';
+import { firstPass } from './first-pass';
 import { compareReadModels, swapReadModels } from './read-models';
 import { SHADOW_SCHEMA, Shadow, createShadowTables } from './shadow';
 import { SNAPSHOTS, compareSnapshots, repairSnapshots, snapshotsOf } from './snapshots';
@@ -33,8 +34,9 @@ export async function replay(database: Database, request: Replay): Promise<Repla
     if (locked.length === 0) throw new Refusal('conflict', 'Another replay is under way. Wait for it to end.');
     try {
       await session.query('set synchronous_commit = off');
-      await createShadowTables(database.url, request.names);
-      return await rebuild(session, request);
+      const swapped = request.verify ? [] : request.names.filter((name) => name !== SNAPSHOTS);
+      await createShadowTables(database.url, request.names, swapped);
+      return await rebuild(database, session, request);
     } finally {
       // The next replay drops whatever a broken connection leaves here.
       await session.query(`rollback; drop schema if exists ${SHADOW_SCHEMA} cascade`).catch(() => undefined);
@@ -44,7 +46,7 @@ export async function replay(database: Database, request: Replay): Promise<Repla
   }
 }
 
-async function rebuild(sql: Sql, request: Replay): Promise<ReplayResult> {
+async function rebuild(database: Database, sql: Sql, request: Replay): Promise<ReplayResult> {
   const { names, verify, kinds, interrupted } = request;
   const head = await headOf(sql);
   let reached = 0;
@@ -58,10 +60,9 @@ async function rebuild(sql: Sql, request: Replay): Promise<ReplayResult> {
   const snapshots = names.includes(SNAPSHOTS) ? [snapshotsOf(kinds)] : [];
 
   // One pass serves both as far as the projector has come. After that each has its own position to meet.
-  const both = new Shadow(sql, [...models, ...snapshots], onPage);
-  await both.catchUp(await cursorOf(sql, 'projector'));
-  const modelCopies = new Shadow(sql, models, onPage, both.position);
-  const snapshotCopies = new Shadow(sql, snapshots, onPage, both.position);
+  const modelCopies = new Shadow(sql, models, onPage);
+  const snapshotCopies = new Shadow(sql, snapshots, onPage);
+  await firstPass(database, modelCopies, snapshotCopies, await cursorOf(sql, 'projector'));
 
   const rebuilt = await compareReadModels(sql, modelCopies);
   if (snapshots.length > 0) rebuilt.push(await compareSnapshots(sql, snapshotCopies));

@@ -20,7 +20,12 @@ export function snapshotsOf(kinds: readonly StreamKind<unknown>[]): Projection<S
   return {
     name: SNAPSHOTS,
     initial: null,
-    idsOf: (event) => kinds.flatMap((kind) => kind.idsOf(event).map((id) => streamName(kind, id))),
+    idsOf(event) {
+      // A loop, since `flatMap` would make an array for each of the many kinds that an event is not of.
+      const names: string[] = [];
+      for (const kind of kinds) for (const id of kind.idsOf(event)) names.push(streamName(kind, id));
+      return names;
+    },
     evolve(snapshot, event, name) {
       const slash = name.indexOf('/');
       const kind = byName.get(name.slice(0, slash)) as StreamKind<unknown>;
@@ -34,10 +39,12 @@ export function snapshotsOf(kinds: readonly StreamKind<unknown>[]): Projection<S
 export function compareSnapshots(sql: Sql, shadow: Shadow): Promise<Comparison> {
   const compare = async (): Promise<Comparison> => {
     await shadow.catchUp(await headOf(sql));
+    // Nearly all are the same to the letter, and need no parsing.
     await sql.query(
       `create table ${WRONG} as
        select coalesce(id, name) as id from ${COPY} full join streams on name = id
-       where (body::jsonb -> 'state', (body ->> 'due_at')::timestamptz) is distinct from (snapshot::jsonb, due_at)`,
+       where case when due_at is null and body::text = '{"state":' || snapshot || ',"due_at":null}' then false
+             else (body::jsonb -> 'state', (body ->> 'due_at')::timestamptz) is distinct from (snapshot::jsonb, due_at) end`,
     );
     return comparison(sql, SNAPSHOTS, `select id from ${WRONG}`);
   };
