@@ -1,20 +1,23 @@
 import type { MonitorStanding } from './monitor';
 import type { Rules } from './rules';
 
-/** A revision's rules are half of a snapshot, and never change. */
-const printed = new WeakMap<Rules, string>();
+/** By its rules, how a healthy monitor's snapshot starts. That is over half of it, and never changes. */
+const starts = new WeakMap<Rules, string>();
 
-/** What `JSON.stringify` gives, in a fraction of its time. Marks and states have nothing to escape. */
+/** What `JSON.stringify` gives, and much sooner while all is well. Marks have nothing to escape. */
 export function snapshotOf(monitor: MonitorStanding): string {
   const { status, state, history, older, outages, known, doubt } = monitor;
-  if (!history || history.tail.length === 0 || older.length > 0 || known.length > 0 || doubt)
+  const isCalm = status === 'active' && state === 'healthy' && older.length + known.length === 0 && !doubt;
+  if (!isCalm || history?.failing !== 0 || history.down !== null || history.tail.length === 0)
     return JSON.stringify(monitor);
-  const { rules, failing, passing, down, closed, last, tail } = history;
-  let json = printed.get(rules);
-  if (json === undefined) printed.set(rules, (json = JSON.stringify(rules)));
+  const { rules, passing, closed, last, tail } = history;
+  let start = starts.get(rules);
+  if (start === undefined) {
+    start = JSON.stringify({ status, state, history: { rules, failing: 0, passing: 0 } }).slice(0, -'0}}'.length);
+    starts.set(rules, start);
+  }
   return (
-    `{"status":"${status}","state":"${state}","history":{"rules":${json},"failing":${failing},"passing":${passing},` +
-    `"down":${down},"closed":${closed},"last":"${last}","tail":["${tail.join('","')}"]},` +
-    `"older":[],"outages":${outages},"known":[],"doubt":null}`
+    `${start}${passing},"down":null,"closed":${closed},"last":"${last}","tail":["${tail.join('","')}` +
+    `"]},"older":[],"outages":${outages},"known":[],"doubt":null}`
   );
 }
