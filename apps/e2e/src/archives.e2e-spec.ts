@@ -417,6 +417,11 @@ describe('erase', () => {
     expect((await Promise.all(heldRuns.map((id) => search(source, id)))).flat()).toEqual([]);
   });
 
+  it('takes one name straight after another', async () => {
+    for (const name of ['picky', 'nightly', 'careless'])
+      expect(await source.client.erase(name)).toMatchObject({ name });
+  });
+
   it("rewrites the batches that a monitor shares, and keeps the others' attempts", async () => {
     const probes = { far: { prober: remote.id } };
     const often = { http: { url: `${source.url}/health` }, interval: '1s', window: '10m', production: false, probes };

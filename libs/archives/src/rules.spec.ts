@@ -70,6 +70,12 @@ describe('the scrubber', () => {
     });
   });
 
+  it('leaves a hash that contains one by chance, and not a text that is one', () => {
+    const [key, summary] = ['123456'.padEnd(64, 'a'), 'b'.repeat(32)];
+    const scrubbed = new Scrubber(['123456', summary], pings).data(event('runner.completed', 'sync', { key, summary }));
+    expect(scrubbed).toEqual({ key, summary: '***' });
+  });
+
   it('finds one that lies across two chunks of output, and keeps their lengths', async () => {
     const chunk = (start, text) => ({ run_id: 'run_1', attempt: 1, start, until: start + text.length, text });
     const pages = [[chunk(0, 'key: sesa')], [chunk(9, 'me99 ok')], []];

@@ -47,6 +47,8 @@ export async function erase({ database, log, broker }: Servers, name: string, op
     await session.query('vacuum (analyze, skip_locked)');
     return { name, ...erasure.tally, streams_cleared: await feedIsMadeAgain(broker, position, operation) };
   } finally {
+    // Ending the session frees the lock too, but only after the caller may have asked for the next erasure.
+    await session.query('rollback; select pg_advisory_unlock_all()').catch(() => undefined);
     session.end();
   }
 }

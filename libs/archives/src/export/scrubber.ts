@@ -13,9 +13,12 @@ const FREE_FORM = new Set(['input', 'item', 'items', 'env', 'with']);
 /** Midwatch's own names, ids and fixed words. One that happens to contain a secret's value is not that secret. */
 const STRUCTURE = new RegExp(
   '^(runner|monitor|subject|pool|lane|status|state|previous|trigger|kind|class|failure_class|type|target|row|outcome|' +
-    'layer|scope|probe|prober|timezone|overlap|catch_up|builtin|autonomy|skill|behind|next|hash|precondition|' +
+    'layer|scope|dependency|was|classes|collection|depends_on|on_complete|on_error|affected|' +
+    'probe|prober|timezone|overlap|catch_up|builtin|autonomy|skill|behind|next|hash|precondition|' +
     '(run|incident|notice|output|dead_letter|batch|check|prober)_id)$',
 );
+/** Among a million of them, some contain a secret such as 123456 by chance. */
+const HASH = /^[0-9a-f]{24,64}$/;
 
 const escaped = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
@@ -54,7 +57,10 @@ export class Scrubber {
   }
 
   value(value: unknown, key: string, isFree: boolean): unknown {
-    if (typeof value === 'string') return !isFree && STRUCTURE.test(key) ? value : this.text(value);
+    if (typeof value === 'string') {
+      const hidden = !isFree && STRUCTURE.test(key) ? value : this.text(value);
+      return !isFree && hidden !== MASK && HASH.test(value) ? value : hidden;
+    }
     if (Array.isArray(value)) return value.map((inner) => this.value(inner, key, isFree));
     if (typeof value !== 'object' || value === null) return value;
     return Object.fromEntries(
