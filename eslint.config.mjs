@@ -54,7 +54,7 @@ export default defineConfig(
   { files: ['apps/cli/**/*.ts'], ignores: tests, rules: boundaries(['#apps/*']) },
   {
     files: [
-      'libs/{contracts,backtest,runs,incidents,health,pings,dead-letters,reviews,outputs,triggers,skills,collections,monitors,watchers}/**/*.ts',
+      'libs/{contracts,backtest,storage,runs,incidents,health,pings,dead-letters,reviews,outputs,triggers,skills,collections,monitors,watchers}/**/*.ts',
     ],
     ignores: tests,
     rules: {

@@ -15,6 +15,7 @@ export class EventLog1798200000000 implements MigrationInterface {
         data json not null
       );
       create index events_completions on events (subject, position) where type = 'runner.completed';
+      create index events_batches on events (time) where type = 'attempts.recorded';
 
       create function refuse_change() returns trigger language plpgsql as $$
       begin

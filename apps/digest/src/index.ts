@@ -1,9 +1,10 @@
 import { Module } from '@nestjs/common';
 import type { Service } from '#libs/host';
 import { Heartbeat } from './heartbeat';
+import { Housekeeping } from './housekeeping';
 import { ReviewClock } from './review-clock';
 
-@Module({ providers: [ReviewClock, Heartbeat] })
+@Module({ providers: [ReviewClock, Heartbeat, Housekeeping] })
 class DigestModule {}
 
 export const service: Service = { name: 'digest', module: DigestModule };

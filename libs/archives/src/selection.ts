@@ -2,7 +2,7 @@ import { INSTALLATION, OWN_EVENT_PREFIXES } from '#libs/contracts';
 
 /** Access, enrolment, orders that wait for an answer, and what a service notes for itself. */
 const LOCAL =
-  /^((token|secret|prober|archive|erasure|trigger)\.|(event\.erased|check\.requested|monitor\.check_requested)$)/;
+  /^((token|secret|prober|archive|erasure|trigger)\.|(event\.erased|check\.requested|monitor\.(check_requested|checkpointed))$)/;
 /** The installation's own events are its own business, but for these. */
 const SHARED = /^(attempts|settings|skill|event|work_item|output)\./;
 

@@ -73,15 +73,18 @@ export interface Period {
 export async function backtest(
   history: History,
   edits: Edits,
-  { since, until }: Period,
+  { since: asked, until }: Period,
   surroundings: Surroundings,
 ): Promise<BacktestResult> {
-  const survey = new Survey(edits, since);
-  const ahead = { types: SURVEYED, recent: { types: [], from: since }, runners: [] };
+  const survey = new Survey(edits, asked);
+  const ahead = { types: SURVEYED, recent: { types: [], from: asked }, runners: [] };
   if (survey.isNeeded)
     for await (const page of history.read(ahead, 'ahead')) for (const event of page) survey.see(event);
 
-  const start = since - survey.leadMs;
+  const start = Math.max(asked - survey.leadMs, survey.expiredUntil);
+  const since = Math.min(start + survey.leadMs, until);
+  const reason = `retention has deleted its older attempts, so the period starts at ${new Date(since).toISOString()}`;
+  const shortened = since > asked ? [...survey.monitors].map((subject) => ({ subject, key: null, reason })) : [];
   const comparison = new Comparison(since, until);
   const recorded = new RecordedPages(since);
   const both = [
@@ -117,7 +120,7 @@ export async function backtest(
 
   return {
     ...comparison.end(),
-    unjudged: edits.unjudged,
+    unjudged: [...edits.unjudged, ...shortened],
     since: new Date(since).toISOString(),
     until: new Date(until).toISOString(),
     pages: { recorded: recorded.count, ...comparison.counts },

@@ -3,7 +3,13 @@ import type { LoggedEvent, RunnerDefinition } from '#libs/contracts';
 import type { Stretch } from '#libs/pings';
 import { PRODUCTIVITY, VERDICT_KEYS, patched, type Edits } from './edits';
 
-export const SURVEYED = ['downtime.noticed', 'checks.interrupted', 'monitor.saved', 'runner.saved'] as const;
+export const SURVEYED = [
+  'downtime.noticed',
+  'checks.interrupted',
+  'monitor.saved',
+  'runner.saved',
+  'retention.attempts_expired',
+] as const;
 
 /** A downtime is recorded only at its end, and nothing may be judged in it. */
 export class Survey {
@@ -13,6 +19,8 @@ export class Survey {
   readonly runners = new Map<string, number>();
   readonly ingestDown: Stretch[] = [];
   readonly checkerDown: Stretch[] = [];
+  /** Retention has deleted the attempts before this time. */
+  expiredUntil = -Infinity;
   private readonly leads = new Map<string, number>();
 
   constructor(
@@ -36,12 +44,16 @@ export class Survey {
     if (type === 'downtime.noticed' || type === 'checks.interrupted') {
       const stretch = { from: Date.parse(data.from), until: Date.parse(data.until) };
       (type === 'downtime.noticed' ? this.ingestDown : this.checkerDown).push(stretch);
-    } else if (type === 'monitor.saved' && this.monitors.has(subject) && Date.parse(time) <= this.since) {
+    } else if (type === 'retention.attempts_expired') {
+      if (this.monitors.size > 0) this.expiredUntil = Math.max(this.expiredUntil, Date.parse(data.until));
+    } else if (type === 'monitor.saved' && this.monitors.has(subject)) {
       const leads = [data.definition, patched(data.definition, this.edits.monitor.get(subject))].map(
         ({ confirm, recover, interval, window, blind_after }) =>
           (confirm + recover + 2) * interval + window + blind_after,
       );
-      this.leads.set(subject, Math.ceil(1000 * Math.max(...leads)));
+      // The revisions that were replaced before the period have no part in it.
+      const others = Date.parse(time) <= this.since ? 0 : (this.leads.get(subject) ?? 0);
+      this.leads.set(subject, Math.max(others, Math.ceil(1000 * Math.max(...leads))));
     } else if (type === 'runner.saved' && this.runners.has(subject)) {
       const windowMs = ({ health }: RunnerDefinition): number => 1000 * (health?.productivity?.window ?? 0);
       const windows = [data.definition, patched(data.definition, this.edits.runner.get(subject))].map(windowMs);

@@ -187,6 +187,8 @@ export interface Settings {
   quiet_hours?: Hours;
   maintenance?: MaintenanceWindow[];
   dead_letters?: DeadLetterRules;
+  /** Seconds. Older attempts, output and transcripts are deleted. Default: they are kept. */
+  retention?: number;
   /** How many seconds a stopping executor lets its runs go on. */
   drain_timeout?: number;
   rotations?: Record<string, Rotation>;

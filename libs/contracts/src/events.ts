@@ -10,6 +10,7 @@ import type { MonitorEvents } from './monitors';
 import type { OutputEvents } from './outputs';
 import type { PingEvents } from './pings';
 import type { SkillEvents } from './skills';
+import type { StorageEvents } from './storage';
 import type { TriggerEvents } from './triggers';
 import type { WatcherEvents } from './watchers';
 import type { RunnerDefinition, Settings } from './definitions';
@@ -79,6 +80,7 @@ export interface EventData
     OutputEvents,
     PingEvents,
     SkillEvents,
+    StorageEvents,
     TriggerEvents,
     WatcherEvents {
   'settings.saved': ByPerson & {

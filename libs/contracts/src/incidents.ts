@@ -9,6 +9,7 @@ export type IncidentClass =
   | 'productivity'
   | 'readiness'
   | 'dead_letters'
+  | 'disk'
   | 'monitor'
   | 'blind';
 export type IncidentStatus = 'open' | 'acknowledged' | 'resolved';

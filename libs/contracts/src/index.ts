@@ -24,6 +24,7 @@ export * from './refusal';
 export * from './runs';
 export * from './sessions';
 export * from './skills';
+export * from './storage';
 export * from './summaries';
 export * from './text';
 export * from './triggers';

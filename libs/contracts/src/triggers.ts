@@ -92,8 +92,8 @@ export interface TriggerEvents {
 /** The first parts of Midwatch's own event types, which other systems may not use. */
 export const OWN_EVENT_PREFIXES: readonly string[] = (
   'archive attempt attempts budget call channel check checker checks collection content_asset content_opportunity credential dead_letter ' +
-  'dead_letters digest downtime erasure event heartbeat incident insight mail meter midwatch monitor notice outage output outputs ping ' +
-  'probe prober probes run runner secret settings skill token transcript trigger watcher work_item'
+  'dead_letters digest disk downtime erasure event heartbeat incident insight mail meter midwatch monitor notice outage output outputs ping ' +
+  'probe prober probes retention run runner secret settings skill storage token transcript trigger watcher work_item'
 ).split(' ');
 
 export const TRIGGER_LIMITS = {

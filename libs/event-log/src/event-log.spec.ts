@@ -201,6 +201,22 @@ describe('the way past the append-only triggers', () => {
     await expect(attempt(reason, statement)).rejects.toThrow('append-only');
   });
 
+  it('leaves a reader a tombstone at each deleted position, however long the gap', async () => {
+    const after = await headOf(database);
+    await replica().execute(() => range(2500).flatMap(() => bump(null, { ids: [] })), undefined);
+    const kept = [1, 2, 2300, 2500];
+    await attempt('retention', `delete from events where position > ${after} and position - ${after} not in (${kept})`);
+
+    const read = [];
+    for (let last = false; !last;) {
+      const page = await eventsAfter(database, after + read.length);
+      read.push(...page.events.map(({ position, type }) => [position - after, type]));
+      last = page.last;
+    }
+    expect(read).toEqual(range(2500).map((at) => [at + 1, kept.includes(at + 1) ? 'counter.bumped' : 'event.erased']));
+    expect((await eventsAfter(database, after + 9, after + 10)).events).toMatchObject([{ position: after + 10 }]);
+  });
+
   it('closes when the work ends, and does not open outside a transaction', async () => {
     const afterwards = database.transaction(async (sql) => {
       await rewriteLog(sql, 'erasure', async () => {});

@@ -1,5 +1,5 @@
 import type { QueryArrayConfig } from 'pg';
-import type { EventFilter, EventType, LoggedEvent } from '#libs/contracts';
+import { INSTALLATION, type EventFilter, type EventType, type LoggedEvent } from '#libs/contracts';
 import type { Sql } from './database';
 
 /** An event with its data still as JSON text, which is all that the relay and the feed need. */
@@ -50,18 +50,34 @@ function rows(sql: Sql, statement: Omit<QueryArrayConfig, 'rowMode'>): Promise<R
   return sql.query<Row>(config);
 }
 
-/** The next events in order, as a page that is bounded in count and in bytes. */
+/** The next events in order, as a page that is bounded in count and in bytes. No position is missing in it. */
 export async function eventsAfter(sql: Sql, position: number, through = Infinity): Promise<EventPage> {
   const end = Math.min(position + PAGE_EVENTS, through);
   const page = await rows(sql, {
     name: 'events after',
     text: `select ${COLUMNS}, bytes from (
-             select *, sum(size) over (order by position) as bytes from events where position > $1 and position <= $2
+             select *, sum(size) over (order by position) as bytes from events
+             where position > $1 and position <= coalesce((select min(position) from events where position >= $2), $2)
            ) page where bytes - size < ${PAGE_BYTES} order by position`,
     values: [position, end],
   });
-  const full = page.length === PAGE_EVENTS || (page.at(-1)?.[8] ?? 0) >= PAGE_BYTES;
-  return { events: page.map(fromRow), last: !full };
+  const events = withTombstones(page.map(fromRow), position, end);
+  const full = events.length === PAGE_EVENTS || (page.at(-1)?.[8] ?? 0) >= PAGE_BYTES;
+  return { events, last: !full };
+}
+
+/** Fills the positions that retention has emptied, each with the time of the next event. That may lie past `end`. */
+function withTombstones(stored: StoredEvent[], after: number, end: number): StoredEvent[] {
+  const last = stored.at(-1)?.position ?? after;
+  if (last === after + stored.length && last <= end) return stored;
+  const events: StoredEvent[] = [];
+  for (const event of stored) {
+    const { time, traceparent } = event;
+    for (let position = after + events.length + 1; position < event.position && position <= end; position++)
+      events.push(fromRow([position, time, 1, 'event.erased', INSTALLATION, traceparent, false, '{}']));
+    if (event.position <= end) events.push(event);
+  }
+  return events;
 }
 
 export async function eventAt(sql: Sql, position: number): Promise<StoredEvent | undefined> {

@@ -8,6 +8,7 @@ import { RUN_STREAMS } from '#libs/runs';
 import { OUTPUT_STREAMS } from '#libs/outputs';
 import { TRIGGER_STREAMS } from '#libs/triggers';
 import { SKILL_STREAMS } from '#libs/skills';
+import { STORAGE_STREAMS } from '#libs/storage';
 import { COLLECTION_STREAMS } from '#libs/collections';
 import { MONITOR_STREAMS } from '#libs/monitors';
 import { WATCHER_STREAMS } from '#libs/watchers';
@@ -26,4 +27,5 @@ export const STREAM_KINDS: readonly StreamKind<unknown>[] = [
   COLLECTION_STREAMS,
   MONITOR_STREAMS,
   WATCHER_STREAMS,
+  STORAGE_STREAMS,
 ].flat();

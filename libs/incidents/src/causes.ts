@@ -25,6 +25,8 @@ export const CAUSES = [
   'check.passed',
   'dead_letters.alarmed',
   'dead_letters.cleared',
+  'disk.filling',
+  'disk.relieved',
   'outage.opened',
   'outage.resolved',
   'monitor.blinded',
@@ -148,6 +150,10 @@ function meaningOf(event: Cause): Sign | Relief | (Sign | Relief)[] | undefined 
     }
     case 'dead_letters.cleared':
       return { tracks: ['dead_letters'], how: 'a queue that is within its limits again' };
+    case 'disk.filling':
+      return { row: 'disk', symptom: event.data.symptom, run_id: null, lasting: true };
+    case 'disk.relieved':
+      return { tracks: ['disk'], how: 'a disk that has room again' };
     case 'outage.opened': {
       const { symptom, outage, over, started_at } = event.data;
       const sign = { symptom, outage, run_id: null, lasting: true };

@@ -92,7 +92,7 @@ export function recorded(
 
 function isExempt(read: Read, subject: string, { row }: Sign): boolean {
   const incidentClass = classOf(row);
-  if (incidentClass === 'dead_letters') return false;
+  if (incidentClass === 'dead_letters' || incidentClass === 'disk') return false;
   if (incidentClass === 'monitor' || incidentClass === 'blind') return !readMonitor(read, subject);
   return read(runbookStream, subject)?.removed || (incidentClass === 'productivity' && isStopped(read, subject));
 }

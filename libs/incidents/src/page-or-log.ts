@@ -75,6 +75,8 @@ function reading(
       return [false, 'Dead letters over their depth or age are logged until the next drain.'];
     case 'dead_letters_stuck':
       return [true, 'Dead letters that are still over their depth or age after a drain page.'];
+    case 'disk':
+      return [true, 'A filling disk pages, since a full one stops everything, pages too.'];
     case 'monitor':
       return [true, 'A failing monitor pages.'];
     case 'past_outage':

@@ -143,7 +143,7 @@ it.each(
     [{ entrypoint: 'true' }, 'runner', 'no name'],
     [{ runner: 'sync' }, 'entrypoint', 'nothing to run'],
     [{ runner: 'sync', builtin: 'noop', env: {} }, 'env', 'no command and no check'],
-    [{ retention: {} }, 'retention', 'not supported'],
+    [{ retention: 90 }, 'retention', '1d'],
     [{ owner_email: 'ops' }, 'owner_email', 'ops@example.org'],
     [{ public_url: 'example.org' }, 'public_url', 'https://'],
     [{ channels: { ops: { type: 'pigeon', loft: 'k' } } }, 'channels.ops.type', 'pagerduty'],

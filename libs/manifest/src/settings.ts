@@ -36,10 +36,8 @@ class DeadLetterKeys implements DeadLetterRules {
   max_age: number = DEFAULT_DEAD_LETTER_RULES.max_age;
 }
 
-/** The keys of the settings. To add one, declare it here and in `Settings`, and take it off `unsupported`. */
+/** The keys of the settings. To add one, declare it here and in `Settings`. */
 export class SettingsKeys implements Settings {
-  static readonly unsupported: readonly string[] = ['retention'];
-
   @Key(email(), 'Gets the pages that no channel takes.')
   owner_email?: string;
 
@@ -69,6 +67,9 @@ export class SettingsKeys implements Settings {
 
   @Key(mapOf(channelName, rotation, 'on-call: { members: [ana, ben], start: … }'), 'Who is paged in turn, by name.')
   rotations?: Record<string, Rotation>;
+
+  @Key(duration(86_400, 3650 * 86_400), 'Older probe attempts, run output and transcripts are deleted.')
+  retention?: number;
 
   @Key(roles, 'The default model of the skills of each role.')
   roles?: Settings['roles'];

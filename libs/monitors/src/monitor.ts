@@ -100,6 +100,8 @@ function evolve(before: MonitorStanding, event: Fact, name: string): MonitorStan
       return (attemptsByMonitor(event).get(name) ?? []).reduce(withAccepted, monitor);
     case 'monitor.saved':
       return revised(monitor, event.data, time);
+    case 'monitor.checkpointed':
+      return event.data.standing as MonitorStanding;
     case 'monitor.paused':
       return { ...monitor, status: 'paused', history: null, older: [], doubt: null };
     case 'monitor.resumed':
@@ -134,6 +136,7 @@ function idsOf(event: Fact): readonly string[] {
     case 'monitor.resumed':
     case 'monitor.removed':
     case 'monitor.state_changed':
+    case 'monitor.checkpointed':
     case 'monitor.blinded':
     case 'monitor.excused':
     case 'outage.opened':

@@ -1,4 +1,4 @@
-import type { LoggedEvent } from '#libs/contracts';
+import { INSTALLATION, type EventType, type LoggedEvent } from '#libs/contracts';
 import { eventsAt, lines, textArray, type Sql } from '#libs/event-log';
 import { BLOCK, type Projection, type Row } from './projection';
 
@@ -11,6 +11,22 @@ export async function foldInto<Body>(
 ): Promise<void> {
   const type = projection.inBlocksOf;
   if (type === undefined) return apply(sql, schema, projection, events);
+  await applyBlocks(sql, schema, projection, events, type);
+  await apply(
+    sql,
+    schema,
+    projection,
+    events.filter((event) => event.type !== type),
+  );
+}
+
+async function applyBlocks<Body>(
+  sql: Sql,
+  schema: string,
+  projection: Projection<Body>,
+  events: LoggedEvent[],
+  type: EventType,
+): Promise<void> {
   const ends = events.map(({ position }) => position).filter((position) => position % BLOCK === 0);
   if (ends.length === 0) return;
   // One query passes over the blocks that have none, however many a flood of other events fills.
@@ -42,7 +58,8 @@ async function apply<Body>(
     if (row && row.body !== null) {
       row.body = projection.evolve(row.body, event, id);
     } else {
-      const made = { id, subject: event.subject, position: event.position, body: projection.evolve(null, event, id) };
+      const { subject, position } = projection.anonymous ? { subject: INSTALLATION, position: 0 } : event;
+      const made = { id, subject, position, body: projection.evolve(null, event, id) };
       rows.set(id, made);
       created.push(made);
     }

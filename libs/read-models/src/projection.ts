@@ -6,10 +6,12 @@ export interface Projection<Body> extends Fold<Body | null, LoggedEvent> {
   /** A replay sets it on its copies. It is asked of every id before that is written, and false spares the lookup. */
   readonly mayBeStored?: (id: string) => boolean;
   /**
-   * It folds only events of this type, and a block of the log at a time, so that a row which nearly every event changes
+   * It folds the events of this type a block of the log at a time, so that a row which nearly every event changes
    * is written once for many. Its readers add the events of the block that is not yet full.
    */
   readonly inBlocksOf?: EventType;
+  /** Its rows do not name the event that made them, since retention may delete that. */
+  readonly anonymous?: true;
 }
 
 /** The positions in one block. */

@@ -130,6 +130,7 @@ export class Stack {
       ...Object.fromEntries(inherited),
       DATABASE_URL: this.embedded.databaseUrl(stored),
       NATS_URL: this.embedded.natsUrl(stored),
+      MIDWATCH_DISK_PATH: join(this.folder.dir, 'postgres'),
       MIDWATCH_SECRET: stored.secret,
       MIDWATCH_TOKEN: stored.token,
       MIDWATCH_DRAIN_TIMEOUT_MS: this.drainMs,

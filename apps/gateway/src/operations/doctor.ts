@@ -5,6 +5,7 @@ import { Database, EventLog, activeRoles, lagsOf } from '#libs/event-log';
 import { HealthCheck } from '#libs/host';
 import { monitorFileStream } from '#libs/monitors';
 import { currentPeriod, reviewIntervalMs } from '#libs/read-models';
+import { storageFindings } from '#libs/retention';
 import { readSettings, runbookStream } from '#libs/runs';
 import { SecretStore } from '#libs/secrets';
 import { mailFindings } from '../channels/mail-findings';
@@ -46,6 +47,7 @@ export class Doctor {
     const monitors = (await allSaved(this.database, monitorFileStream)).filter(({ paused }) => !paused);
     const parts = {
       durability: this.durability(),
+      storage: storageFindings({ database: this.database, log: this.log, broker: this.broker }),
       services: this.services(),
       executors: this.executors(definitions),
       definitions: this.definitions(

@@ -1,5 +1,6 @@
 import { Body, Controller, Param, Query } from '@nestjs/common';
 import {
+  INSTALLATION,
   NAME,
   type OutputQuery,
   type RatingRequest,
@@ -13,6 +14,7 @@ import { rateRun } from '#libs/outputs';
 import { ReadModels } from '#libs/read-models';
 import { readOutput } from '#libs/run-output';
 import { cancelRun, noSuchRun, noSuchRunner, runStream, runbookStream } from '#libs/runs';
+import { expiryStream } from '#libs/storage';
 import { By, Route, type Paged } from '../http/route';
 
 @Controller()
@@ -53,7 +55,16 @@ export class RunsController {
     const { phase } = await this.log.query((read) => read(runStream, id));
     if (phase === 'absent') throw noSuchRun(id);
     const output = await readOutput(this.database, id, cursor);
-    return { ...output, ended: phase === 'ended' && !output.more };
+    const isBlank = phase === 'ended' && cursor === undefined && output.text === '';
+    const text = isBlank ? await this.expiryNote(id) : output.text;
+    return { ...output, text, ended: phase === 'ended' && !output.more };
+  }
+
+  /** Output that was deleted must not pass for a run that printed nothing. */
+  private async expiryNote(id: string): Promise<string> {
+    const expiry = await this.log.query((read) => read(expiryStream, INSTALLATION));
+    if (!expiry || ((await this.get(id)).ended_at ?? expiry.until) >= expiry.until) return '';
+    return `[midwatch: retention has deleted the output of runs that ended before ${expiry.until}]\n`;
   }
 
   @Route('POST /api/v1/runners/runs/:run_id/cancel', {

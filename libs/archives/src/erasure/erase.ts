@@ -33,7 +33,7 @@ export async function erase({ database, log, broker }: Servers, name: string, op
   try {
     const locked = await session.query("select 1 where pg_try_advisory_lock(hashtext('midwatch replay'))");
     if (locked.length === 0)
-      throw new Refusal('conflict', 'A replay or another erasure is under way. Wait for it to end.');
+      throw new Refusal('conflict', 'A replay, retention or another erasure is under way. Wait for it to end.');
     await requireProjector(session, await headOf(session));
     await retire(session, log, { name, by: operation.by }, operation.interrupted);
 

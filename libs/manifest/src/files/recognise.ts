@@ -61,7 +61,7 @@ function isNamedWork(body: unknown): boolean {
 
 function isTelling(key: string, value: unknown): boolean {
   if (meant(key, [...WORK, 'schedule'])) return isName(value);
-  const setting = SettingsKeys.unsupported.includes(key) ? key : meant(key, keysOf(SettingsKeys));
+  const setting = meant(key, keysOf(SettingsKeys));
   if (setting) return !Array.isArray(value) && (setting === key || !NEAR_COMMON_WORDS.includes(setting));
   if (!meant(key, NAMES)) return false;
   // Runbooks are sometimes nested by mistake, under `runner:` or `runners:`.

@@ -1,7 +1,5 @@
 import { closest, distance } from 'fastest-levenshtein';
 
-export const NOT_SUPPORTED = 'not supported by this version of Midwatch';
-
 function folded(word: string): string {
   return word.slice(0, 64).toLowerCase().replace(/[- ]/g, '_');
 }

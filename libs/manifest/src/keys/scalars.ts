@@ -117,7 +117,9 @@ function secondsIn(text: string): number | undefined {
 
 /** A duration, as seconds. */
 export function duration(minimum: number, maximum: number = MAX_DURATION_DAYS * 86_400): Kind {
-  const longest = maximum % 86_400 === 0 ? `${maximum / 86_400}d` : `${maximum}s`;
+  const [shortest, longest] = [minimum, maximum].map((bound) =>
+    bound > 0 && bound % 86_400 === 0 ? `${bound / 86_400}d` : `${bound}s`,
+  );
   return {
     schema: { type: ['number', 'string'], minimum, maximum, pattern: '^[0-9][0-9. dhmsDHS]*$' },
     read: (value) => (typeof value === 'string' ? (secondsIn(value) ?? value) : value),
@@ -130,7 +132,7 @@ export function duration(minimum: number, maximum: number = MAX_DURATION_DAYS * 
       Satisfies<number>(
         (seconds) => seconds >= minimum && seconds <= maximum,
         'It is out of range.',
-        `Use a duration from ${minimum}s to ${longest}.`,
+        `Use a duration from ${shortest} to ${longest}.`,
       ),
     ],
   };

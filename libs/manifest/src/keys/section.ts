@@ -1,12 +1,10 @@
 // A section is a class whose decorated properties are the keys of one YAML map. Their initial values are the defaults.
 import type { Place } from '../place';
 import { applyRules, isMap, type JsonSchema, type Kind } from './kind';
-import { meant, nearest, NOT_SUPPORTED } from './nearest';
+import { meant, nearest } from './nearest';
 
 export interface Section<Shape extends object = object> {
   new (): Shape;
-  /** Keys of the format that this version lacks. One that gains a `@Key` is accepted from then on. */
-  readonly unsupported?: readonly string[];
   /** What people write for a key, when that is not a slip of spelling. */
   readonly mistaken?: ReadonlyMap<string, string>;
 }
@@ -38,9 +36,9 @@ export function keysOf(section: Section): string[] {
   return [...specsOf(section).keys()];
 }
 
-/** The key of the format, supported or not, that `written` is or was likely meant to be. */
+/** The key that `written` is or was likely meant to be. */
 export function keyMeant(section: Section, written: string): string | undefined {
-  return section.mistaken?.get(written) ?? meant(written, [...keysOf(section), ...(section.unsupported ?? [])]);
+  return section.mistaken?.get(written) ?? meant(written, keysOf(section));
 }
 
 /** Reads and checks a map. What is refused is left out of the result. */
@@ -77,15 +75,8 @@ export function inOrder<Shape extends object>(section: Section, values: Shape): 
 function refuseKey(section: Section, key: string, place: Place): void {
   const supported = keysOf(section);
   const likely = keyMeant(section, key);
-  if (likely === key) {
-    place.refuse(`This key is ${NOT_SUPPORTED}.`, 'Remove it.');
-  } else if (likely === undefined) {
-    place.refuse('Unknown key.', `Did you mean "${nearest(key, supported)}"? The keys are ${supported.join(', ')}.`);
-  } else if (supported.includes(likely)) {
-    place.refuse('Unknown key.', `Did you mean "${likely}"?`);
-  } else {
-    place.refuse('Unknown key.', `Remove it. The nearest key, "${likely}", is ${NOT_SUPPORTED}.`);
-  }
+  const guess = `Did you mean "${likely ?? nearest(key, supported)}"?`;
+  place.refuse('Unknown key.', likely === undefined ? `${guess} The keys are ${supported.join(', ')}.` : guess);
 }
 
 export function schemaOf(section: Section): JsonSchema {

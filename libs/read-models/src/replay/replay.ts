@@ -31,7 +31,8 @@ export async function replay(database: Database, request: Replay): Promise<Repla
   const session = await database.session();
   try {
     const locked = await session.query("select 1 where pg_try_advisory_lock(hashtext('midwatch replay'))");
-    if (locked.length === 0) throw new Refusal('conflict', 'Another replay is under way. Wait for it to end.');
+    if (locked.length === 0)
+      throw new Refusal('conflict', 'Another replay, an erasure or retention is under way. Wait for it to end.');
     try {
       await session.query('set synchronous_commit = off');
       const swapped = request.verify ? [] : request.names.filter((name) => name !== SNAPSHOTS);

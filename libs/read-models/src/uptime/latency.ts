@@ -1,4 +1,11 @@
-import { NO_IDS, type Latency, type LoggedEvent, type UptimePeriod } from '#libs/contracts';
+import {
+  NO_IDS,
+  type Latency,
+  type LatencyHour,
+  type LatencySums as Sums,
+  type LoggedEvent,
+  type UptimePeriod,
+} from '#libs/contracts';
 import { attemptsByMonitor, millisOf } from '#libs/monitors';
 import type { Projection } from '../projection';
 
@@ -13,15 +20,6 @@ const PERIODS: Record<UptimePeriod, { hours: number; stepMs: number }> = {
   '90d': { hours: RING_HOURS, stepMs: 6 * HOUR_MS },
 };
 
-type Sums = [passed: number, failed: number, totalMs: number, maxMs: number];
-
-export interface LatencyHour {
-  /** Since the epoch. */
-  hour: number;
-  /** By their number within the hour. */
-  steps: Record<number, Sums>;
-}
-
 function added(a: Sums | undefined, b: Sums): Sums {
   return a ? [a[0] + b[0], a[1] + b[1], a[2] + b[2], Math.max(a[3], b[3])] : b;
 }
@@ -34,6 +32,8 @@ const stepOf = ({ time }: LoggedEvent): number => Math.floor(millisOf(time) / ST
 const hourOf = (event: LoggedEvent): number => Math.floor((stepOf(event) * STEP_MS) / HOUR_MS);
 
 function idsOf(event: LoggedEvent): readonly string[] {
+  if (event.type === 'monitor.rolled_up')
+    return event.data.hours.map(({ hour }) => prefixOf(hour) + event.data.monitor);
   if (event.type !== 'attempts.recorded') return NO_IDS;
   const prefix = prefixOf(hourOf(event));
   return Array.from(attemptsByMonitor(event).keys(), (monitor) => prefix + monitor);
@@ -54,14 +54,22 @@ export function withBatch(
   return { hour, steps };
 }
 
+function evolve(row: LatencyHour | null, event: LoggedEvent, id: string): LatencyHour | null {
+  if (event.type === 'attempts.recorded') return withBatch(row, event, id.slice(id.indexOf('/') + 1));
+  // A rollup is the whole hour, so it changes nothing in a row that the attempts themselves have filled.
+  const hours = event.type === 'monitor.rolled_up' ? event.data.hours : [];
+  const rolled = hours.find(({ hour }) => id.startsWith(prefixOf(hour)));
+  return rolled && rolled.hour >= (row?.hour ?? 0) ? rolled : row;
+}
+
 /** One small row for each monitor and hour, by the attempts' arrival. */
 export const latency: Projection<LatencyHour> = {
   name: 'latency',
   initial: null,
   inBlocksOf: 'attempts.recorded',
   idsOf,
-  evolve: (row, event, id) =>
-    event.type === 'attempts.recorded' ? withBatch(row, event, id.slice(id.indexOf('/') + 1)) : row,
+  anonymous: true,
+  evolve,
 };
 
 /** The rows that a chart reads, oldest first. */

@@ -2,6 +2,7 @@ import { In } from 'typeorm';
 import {
   INSTALLATION,
   type Latency,
+  type LatencyHour,
   type LoggedEvent,
   type MonitorState,
   type Uptime,
@@ -10,7 +11,7 @@ import {
 } from '#libs/contracts';
 import { BLOCK, LIVE_SCHEMA } from '../projection';
 import type { ReadModels } from '../queries';
-import { chartOf, latency, latencyIds, withBatch, type LatencyHour } from './latency';
+import { chartOf, latency, latencyIds, withBatch } from './latency';
 import { BLANK_LEDGER, daysOf, sharesOf, type Ledger } from './ledger';
 import { listings, type Listing } from './listings';
 import { idOf, uptime, type SubjectKind, type UptimeRow } from './uptime';

@@ -100,3 +100,16 @@ it('sums latency by step, and lets an hour take the place of the one 90 days bef
   expect(chart('90d', now)).toEqual([{ at: iso(90 * DAY), passed: 2, failed: 2, mean_ms: 20.5, max_ms: 31 }]);
   expect(chart('24h', now + 90 * DAY)).toEqual([]);
 });
+
+it('takes an hour from a rollup, unless the hour 90 days later has its place', () => {
+  const attempt = { monitor: 'api', revision: 1, slot: 0, probe: 'home', number: 1, passed: true, duration_ms: 7 };
+  const [old, overwritten, newer] = [0, HOUR, 90 * DAY + HOUR].map((at) => ({
+    ...batchEvent('local', [attempt]),
+    time: iso(at),
+  }));
+  const hours = [...fold(latency, [old, overwritten]).values()];
+  const rollup = { type: 'monitor.rolled_up', subject: 'api', time: iso(91 * DAY), data: { monitor: 'api', hours } };
+  const whole = fold(latency, [old, overwritten, newer]);
+  expect(fold(latency, [old, overwritten, newer, rollup, rollup])).toEqual(whole);
+  expect(fold(latency, [newer, rollup])).toEqual(whole);
+});

@@ -1,4 +1,4 @@
-export { parseDuration } from './duration';
+export { DAY_MS, parseDuration } from './duration';
 export { shortestGapMs } from './gap';
 export { parseSchedule } from './parse';
 export { type Schedule, ScheduleError } from './schedule';

@@ -22,6 +22,7 @@ export const CLASS_NAMES: Record<Incident['class'], string> = {
   productivity: 'No work produced',
   readiness: 'Not ready',
   dead_letters: 'Dead letters',
+  disk: 'Disk filling',
   monitor: 'Target failing',
   blind: 'No evidence',
 };

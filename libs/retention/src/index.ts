@@ -1,0 +1,3 @@
+export * from './findings';
+export * from './space';
+export * from './sweep';
