@@ -39,8 +39,10 @@ export async function replay(database: Database, request: Replay): Promise<Repla
       await createShadowTables(database.url, request.names, swapped);
       return await rebuild(database, session, request);
     } finally {
-      // The next replay drops whatever a broken connection leaves here.
-      await session.query(`rollback; drop schema if exists ${SHADOW_SCHEMA} cascade`).catch(() => undefined);
+      // The next replay drops whatever a broken connection leaves here. It may come before this one has closed.
+      await session
+        .query(`rollback; drop schema if exists ${SHADOW_SCHEMA} cascade; select pg_advisory_unlock_all()`)
+        .catch(() => undefined);
     }
   } finally {
     session.end();
