@@ -13,7 +13,7 @@ import {
   withAckLink,
   type OpenNotice,
 } from '#libs/incidents';
-import { Loops, wholeNumberVariable, type Loop } from '#libs/platform';
+import { Loops, tracer, wholeNumberVariable, type Loop } from '#libs/platform';
 import { readSettings } from '#libs/runs';
 import { SecretStore } from '#libs/secrets';
 import { AlerterSurroundings } from './surroundings';
@@ -92,11 +92,22 @@ export class Courier implements OnApplicationBootstrap, OnModuleDestroy {
     const body = withAckLink(notice, baseUrlOf(settings, surroundings.gatewayUrl), this.installation.secret);
     const outgoing = { id: notice_id, body };
     const channel = channelNamed(settings, notice.channel);
+    const span = tracer()?.child(`notify ${channel?.type ?? 'email'}`, notice.traceparent, {
+      kind: 'client',
+      attributes: {
+        'midwatch.subject': notice.subject,
+        'midwatch.notice.id': notice_id,
+        'midwatch.notice.kind': body.kind,
+        'midwatch.notice.attempt': notice.attempt,
+        'midwatch.channel': notice.channel,
+      },
+    });
     let delivery: Delivery = { outcome: 'rejected', permanent: true, detail: 'the channel is no longer defined' };
     if (channel) delivery = await send(channel, lookup, outgoing, timeoutMs);
     else if (notice.channel === null && settings.owner_email !== undefined) {
       delivery = await sendMail(settings.owner_email, lookup, outgoing, timeoutMs);
     }
+    span?.end(delivery.outcome === 'accepted' ? undefined : delivery.outcome);
     await this.log.execute(settleDelivery, { notice_id, attempt: notice.attempt, delivery, surroundings });
   }
 }

@@ -35,12 +35,14 @@ import { LeasedAttempts } from './leased-attempts';
 import { Lookout } from './lookout';
 import { OutputCourier } from './outputs/courier';
 import { persist } from './persist';
+import { attemptSpan, contextOfAttempt, endAttemptSpan, receiveSpan } from './spans';
 
 interface Offer {
   definition: RunnerDefinition;
   input: unknown;
   cause: Cause | undefined;
   start: StartAttempt;
+  traceparent: string;
 }
 
 /** Takes a run through its attempt: the claim, the work, the result. */
@@ -80,16 +82,20 @@ export class Attempts {
   private async work(firstId: string, taker: Taker): Promise<void> {
     let claim: Claim | undefined;
     try {
+      const receivedAt = Date.now();
       const offer = await this.offerFor(firstId, 'ready', taker);
       claim = offer && (await this.commit(startAttempt, offer.start, offer));
+      if (offer) receiveSpan(firstId, offer.traceparent, receivedAt)?.end();
     } finally {
       taker.claimed();
     }
     while (claim) {
       const { runId: run_id, run, definition } = claim;
+      const span = attemptSpan(claim);
       // A no-op is over before its lease could matter.
       const { result, deadItems, outputs }: Ending =
-        definition.builtin === 'noop' ? noop() : await this.leased.run(claim);
+        definition.builtin === 'noop' ? noop() : await this.leased.run({ ...claim, traceparent: contextOfAttempt(span, claim) });
+      if (span) endAttemptSpan(span, result);
       const offer =
         run.next !== undefined && taker.hasRoom() ? await this.offerFor(run.next, 'waiting', taker) : undefined;
       claim = await this.commit(
@@ -126,7 +132,7 @@ export class Attempts {
       sightings: seen?.sightings,
       installationBudget,
     };
-    return { definition, input: seen ? seen.input : run.input, cause, start };
+    return { definition, input: seen ? seen.input : run.input, cause, start, traceparent: run.traceparent };
   }
 
   /** Commits a decision that may start the offered run. */

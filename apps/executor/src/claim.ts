@@ -16,6 +16,8 @@ export interface Claim {
   allowance: number;
   /** A moment on the monotonic clock that is certainly no later than the start of its lease. */
   leasedAt: number;
+  /** The trace context that its programs and calls continue. */
+  traceparent?: string;
 }
 
 export interface Ending {

@@ -36,6 +36,7 @@ export class CommandAttempts implements OnApplicationShutdown {
       promptVersion,
       idempotencyKey,
       dryRun: run.dry_run,
+      traceparent: claim.traceparent,
       context: contextOf(claim),
       secrets,
       alsoMask: this.alsoMask,

@@ -26,6 +26,7 @@ import { COLLECTION_CONTROLLERS, COLLECTION_PROVIDERS } from './collections';
 import { MONITOR_CONTROLLERS, MONITOR_PROVIDERS } from './monitors';
 import { STATUS_PAGE_CONTROLLERS, STATUS_PAGE_PROVIDERS } from './status-page';
 import { Doctor } from './operations/doctor';
+import { MetricsController } from './operations/metrics.controller';
 import { OpenController } from './operations/open.controller';
 import { ReplayController } from './operations/replay.controller';
 import { StatusController } from './operations/status.controller';
@@ -83,6 +84,7 @@ import { TokensController } from './access/tokens.controller';
     ReplayController,
     ArchivesController,
     OpenController,
+    MetricsController,
   ],
   providers: [
     ...CHECK_PROVIDERS,

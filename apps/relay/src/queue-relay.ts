@@ -1,5 +1,6 @@
 import { dequeue, enqueue, queueCreatedAt, resetQueue, type Queue, type QueueMessage } from '#libs/bus';
 import { headOf, type Sql, type StoredEvent } from '#libs/event-log';
+import { during, type Span } from '#libs/platform';
 import { RECHECK_MS, type Duty } from './duty';
 
 /** A queue that holds what the log shows as outstanding. */
@@ -8,6 +9,8 @@ export interface Mirror {
   outstanding(sql: Sql): AsyncIterable<QueueMessage[]>;
   /** The messages for what these events make outstanding. */
   messagesFor(events: StoredEvent[]): QueueMessage[];
+  /** With tracing on, a span for each trace that those messages carry on. */
+  spansFor?(events: StoredEvent[]): Span[];
   /** The subjects of the messages that these events settle, for a queue that no consumer empties. */
   settledBy?(events: StoredEvent[]): string[];
   /** How often it is filled anew even without a break. */
@@ -28,7 +31,9 @@ export async function relayQueue(mirror: Mirror, { link, sql, tail, onDuty }: Du
     // The queue may name what was erased, so it is filled anew.
     if (events.some(({ type }) => type === 'erasure.recorded')) break;
     const own = events.filter(({ imported }) => !imported);
-    await enqueue(link, mirror.messagesFor(own));
+    const spans = mirror.spansFor?.(own) ?? [];
+    const sent = enqueue(link, mirror.messagesFor(own));
+    await Promise.all([sent, ...spans.map((span) => during(span, sent))]);
     await dequeue(link, mirror.queue, mirror.settledBy?.(own) ?? []);
     position += events.length;
     if (Date.now() - checkedAt < RECHECK_MS) continue;

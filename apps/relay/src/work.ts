@@ -1,6 +1,7 @@
-import { WORK_QUEUE, emptyPlacements, enqueue, workMessages, type QueueMessage } from '#libs/bus';
-import type { Placement } from '#libs/contracts';
+import { WORK_QUEUE, emptyPlacements, enqueue, messaging, workMessages, type QueueMessage } from '#libs/bus';
+import { WORK_STREAM, type Placement } from '#libs/contracts';
 import { dueStreams, earliestTimer, parseEvent, type Sql, type StoredEvent } from '#libs/event-log';
+import { tracer, type Span } from '#libs/platform';
 import { runStream, type OpenRun } from '#libs/runs';
 import type { Duty } from './duty';
 import type { Mirror } from './queue-relay';
@@ -21,10 +22,18 @@ function makesReady(event: StoredEvent): boolean {
   return event.type === 'run.released' || event.type === 'run.requeued';
 }
 
+function spansFor(events: StoredEvent[]): Span[] {
+  const spans = tracer();
+  if (!spans) return [];
+  const options = { kind: 'producer', attributes: messaging('send', WORK_STREAM) } as const;
+  return events.filter(makesReady).flatMap(({ traceparent }) => spans.child(`send ${WORK_STREAM}`, traceparent, options) ?? []);
+}
+
 export const work: Mirror = {
   queue: WORK_QUEUE,
   outstanding: (sql) => readyRuns(sql, END_OF_TIME),
   messagesFor: (events) => workMessages(events.filter(makesReady).map((event) => parseEvent<Readying>(event).data)),
+  spansFor,
 };
 
 /** Requeues the runs that have been ready for a while where the broker has nothing for the executors. */

@@ -1,5 +1,6 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Database, EventLog, dueStreams, earliestTimer } from '#libs/event-log';
+import { Metrics } from '#libs/host';
 import { Loops, type Loop } from '#libs/platform';
 import { runnerStream, takeSlots } from '#libs/runs';
 
@@ -21,6 +22,7 @@ export class SlotClock implements OnApplicationBootstrap {
     private readonly database: Database,
     private readonly log: EventLog,
     private readonly loops: Loops,
+    private readonly metrics: Metrics,
   ) {}
 
   onApplicationBootstrap(): void {
@@ -41,7 +43,7 @@ export class SlotClock implements OnApplicationBootstrap {
     const missedBefore = this.atWorkSince - GRACE_MS;
     const taken: Promise<unknown>[] = [];
     for await (const runners of dueStreams(this.database, runnerStream, new Date(now))) {
-      const page = runners.map(({ id }) => this.log.execute(takeSlots, { runner: id, missedBefore }));
+      const page = runners.map(({ id }) => this.log.execute(takeSlots, { runner: id, missedBefore }).then((events) => this.metrics.countSlots(events)));
       // One runner's fault must not keep the others from their slots.
       await Promise.allSettled(page);
       taken.push(...page);

@@ -71,7 +71,7 @@ export async function runSkill(attempt: SkillAttempt): Promise<SkillOutcome> {
   let ending: Pick<SkillOutcome, 'summary' | 'failure'>;
   try {
     // The tools come first: only once their settings are filled in are all of the secrets known.
-    toolbox = new Toolbox(await equipment.open(definition), mask);
+    toolbox = new Toolbox(await equipment.open(definition), mask, lineage.traceparent);
     const guardrails = definition.guardrails ?? DEFAULT_GUARDRAILS;
     const summary = await converse({
       system: systemPrompt(skill.name, skill.instructions, guardrails),

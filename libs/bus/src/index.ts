@@ -4,3 +4,4 @@ export * from './feed';
 export * from './queues';
 export * from './transport';
 export * from './work-consumer';
+export * from './messaging';

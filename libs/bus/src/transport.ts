@@ -1,11 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { Server, type CustomTransportStrategy, type MessageHandler } from '@nestjs/microservices';
 import { isObservable, lastValueFrom } from 'rxjs';
-import { messageOf, type LoggedEvent, type ServiceName } from '#libs/contracts';
+import { EVENTS_STREAM, messageOf, type LoggedEvent, type ServiceName } from '#libs/contracts';
 import { Outage, advanceCursor, cursorOf, eventAt, parseEvent, type Database, type LogTail } from '#libs/event-log';
-import type { Loop, Loops } from '#libs/platform';
+import { during, tracer, type Loop, type Loops } from '#libs/platform';
 import type { Broker } from './broker';
 import { EventConsumer, type Batch } from './event-consumer';
+import { messaging } from './messaging';
 
 /** The pattern of a handler that takes each `Batch` whole, and commits the service's cursor with its own work. */
 export const EVERY_BATCH = '*';
@@ -101,7 +102,17 @@ export class JetStreamTransport extends Server implements CustomTransportStrateg
 
   private dispatch(event: LoggedEvent): Promise<void> {
     if (event.type === REDELIVERED) return this.redeliver(event);
-    return call(this.messageHandlers.get(event.type) as MessageHandler, event);
+    const span = tracer()?.child(`process ${event.type}`, event.traceparent, {
+      kind: 'consumer',
+      attributes: {
+        ...messaging('process', EVENTS_STREAM),
+        'messaging.consumer.group.name': this.options.service,
+        'midwatch.subject': event.subject,
+        'midwatch.position': event.position,
+      },
+    });
+    const handled = call(this.messageHandlers.get(event.type) as MessageHandler, event);
+    return span ? during(span, handled) : handled;
   }
 
   /** Drains a dead letter of this service. Its event is behind the cursor, so it comes straight from the log. */

@@ -13,6 +13,8 @@ export interface CommandAttempt {
   promptVersion: string;
   idempotencyKey: string;
   dryRun?: boolean;
+  /** Becomes `$TRACEPARENT`, unless the runbook sets that. */
+  traceparent?: string;
   /** Becomes the file `$MIDWATCH_CONTEXT`. */
   context: { trigger: unknown; input: unknown; parent: unknown };
   /** The whole secret store, decrypted. */

@@ -52,6 +52,7 @@ export async function prepareLaunch(attempt: CommandAttempt, inherited: Record<s
   const env: Record<string, string> = {
     ...inherited,
     ...(user && { HOME: user.home }),
+    ...(attempt.traceparent && { TRACEPARENT: attempt.traceparent }),
     ...Object.fromEntries(declared.filter(([, value]) => !withheld.some((secret) => value.includes(secret)))),
     ...lent,
     MIDWATCH_RUN_ID: attempt.runId,

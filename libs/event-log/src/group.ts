@@ -1,5 +1,7 @@
-import type { Decide, Fact, Read, StreamKind } from '#libs/contracts';
+import type { Decide, Fact, NewEvent, Read, StreamKind } from '#libs/contracts';
+import { tracer, type Span } from '#libs/platform';
 import { Append, type MovedStream } from './append';
+import { firstSpan } from './first-span';
 import type { CachedStream, SnapshotCache, Unit } from './snapshot-cache';
 import { stamp } from './stamp';
 import { timerOf } from './streams';
@@ -20,6 +22,8 @@ export interface Pending {
 interface Decided extends Unit {
   pending: Pending;
   events: { fact: Fact; json: string }[];
+  /** The traces that its events begin. They are sent only if it commits. */
+  spans: Span[] | undefined;
   refused: boolean;
   /** Its reply, or why it was refused. */
   answer: unknown;
@@ -32,9 +36,17 @@ function rootOf(unit: Unit): Unit {
   return root;
 }
 
-function answer({ pending, refused, answer }: Decided): void {
-  if (refused) pending.reject(answer);
-  else pending.resolve(answer);
+function answer({ pending, refused, answer, spans }: Decided): void {
+  if (refused) return pending.reject(answer);
+  spans?.forEach((span) => span.end());
+  pending.resolve(answer);
+}
+
+function beginTrace(decided: Decided, event: NewEvent): string | undefined {
+  const spans = tracer();
+  const span = spans && firstSpan(spans, event);
+  if (span) (decided.spans ??= []).push(span);
+  return span?.traceparent;
 }
 
 /** The commands that share one round trip. Each is decided on the cache, and on what those before it appended. */
@@ -68,13 +80,14 @@ export class Group {
       failed: false,
       pending,
       events: [],
+      spans: undefined,
       refused: false,
       answer: undefined,
     };
     try {
       decided.events = pending
         .decide(this.read, pending.command, this.now)
-        .map((event) => stamp(event, this.time, pending.traceparent));
+        .map((event) => stamp(event, this.time, pending.traceparent ?? beginTrace(decided, event)));
       const facts = decided.events.map(({ fact }) => fact);
       for (const fact of facts) this.fold(fact);
       decided.answer = pending.reply(this.read, facts);

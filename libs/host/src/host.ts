@@ -8,7 +8,7 @@ import { Broker, JetStreamTransport } from '#libs/bus';
 import { messageOf } from '#libs/contracts';
 import { Database, EventLog, LogTail } from '#libs/event-log';
 import { endRedelivery, setMessageAside } from '#libs/dead-letters';
-import { Loops, createLogger, wholeNumberVariable } from '#libs/platform';
+import { Loops, createLogger, startTracing, stopTracing, wholeNumberVariable } from '#libs/platform';
 import { SecretStore } from '#libs/secrets';
 import { HealthCheck } from './health';
 import { healthServer } from './health-server';
@@ -30,13 +30,14 @@ export async function startHost(services: Service[], options: ServeOptions): Pro
   const logger = await createLogger();
   const names = services.map(({ name }) => name);
   const installation = new Installation(names, options.pool?.length ? options.pool : ['default'], logger);
+  await startTracing(names, logger);
   const database = new Database(installation.databaseUrl);
   const broker = new Broker(installation.natsUrl);
   const log = new EventLog(database, STREAM_KINDS, installation.leaseMs);
   const tail = new LogTail(database);
   const loops = new Loops(logger);
   const health = new HealthCheck(installation, database, broker, loops);
-  const metrics = new Metrics(database);
+  const metrics = new Metrics(database, log);
   const secrets = new SecretStore(database, installation.secret);
   const shared = [installation, database, broker, log, tail, loops, health, metrics, secrets];
   const nestOptions = { logger: nestLogger(logger), abortOnError: false };
@@ -84,7 +85,7 @@ export async function startHost(services: Service[], options: ServeOptions): Pro
     await loops.stop();
     server.close().closeAllConnections();
     await http?.app.close();
-    await Promise.all([broker.close(), database.close()]);
+    await Promise.all([broker.close(), database.close(), stopTracing()]);
   }
   return { installation, database, stop };
 }

@@ -4,6 +4,7 @@ import { LRUCache } from 'lru-cache';
 import { messageOf, METER_LIMITS, storable, type Provider } from '#libs/contracts';
 import { dollars, totalTokens, type OfAttempt, type Reservation, type Settlement, type WorstCase } from '#libs/runs';
 import type { Books } from './books';
+import { callSpan, endCallSpan } from './call-span';
 import { lowering, survey, worstCaseOf } from './estimate';
 import { forward, type Exchange } from './forward';
 import { objectIn, parseObject, withChanges, type Json } from './json';
@@ -26,6 +27,8 @@ export interface MeteredUsage {
 
 export interface SessionOptions {
   attempt: OfAttempt;
+  /** The parent of its calls' spans. */
+  traceparent?: string;
   books: Books;
   prices: Prices;
   upstreams: Partial<Record<Provider, Upstream>>;
@@ -96,15 +99,17 @@ export class Session {
 
     this.totals.calls += 1;
     this.beat(`calling ${model}`);
+    const span = callSpan(this.options.traceparent, provider, model.slice(provider.length + 1), exchange);
     const spare = this.refusal === undefined ? this.reservations.takeSpare(worst) : undefined;
     const reservation = spare ?? (await this.reserve(call, worst));
-    if (!reservation) return;
+    if (!reservation) return span && endCallSpan(span, exchange.response, undefined);
     // If sending throws, nothing has left.
     let settlement: Settlement = { call: reservation.call, outcome: 'unused', cost: 0 };
     try {
       if (!exchange.response.destroyed) settlement = await this.send(call, reservation);
     } finally {
       this.reservations.settle(settlement);
+      if (span) endCallSpan(span, exchange.response, settlement);
     }
     this.totals.cost += settlement.cost;
     this.totals.tokens += totalTokens(settlement.tokens);

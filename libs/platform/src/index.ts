@@ -3,6 +3,7 @@ export * from './logger';
 export * from './loops';
 export * from './once';
 export * from './trace';
+export * from './tracing';
 export * from './version';
 export * from './wakeup';
 export * from './unique-id';

@@ -15,7 +15,16 @@ export function randomHex(bytes: number): string {
   return pool.toString('hex', used - bytes, used);
 }
 
+export function isTraceparent(given: unknown): given is string {
+  return typeof given === 'string' && TRACEPARENT.test(given);
+}
+
+/** Whether whoever made this context recorded its span. */
+export function isSampled(traceparent: string | undefined): boolean {
+  return traceparent !== undefined && parseInt(traceparent.slice(-2), 16) % 2 === 1;
+}
+
 /** The given W3C trace context if it is valid, else the start of a new trace. */
 export function traceOf(given?: unknown): string {
-  return typeof given === 'string' && TRACEPARENT.test(given) ? given : `00-${randomHex(16)}-${randomHex(8)}-00`;
+  return isTraceparent(given) ? given : `00-${randomHex(16)}-${randomHex(8)}-00`;
 }

@@ -35,6 +35,7 @@ export class Meter implements OnApplicationShutdown {
     const settings = await persist(() => this.log.query(readSettings));
     const session = new Session({
       attempt: { run_id: runId, attempt: run.attempt },
+      traceparent: claim.traceparent,
       books: this.books,
       prices: await loadPrices(settings.prices),
       upstreams: Object.fromEntries(upstreams),

@@ -4,7 +4,7 @@ import { messageOf, type Fact, type Read } from '#libs/contracts';
 import { Database, earliestTimer, EventLog } from '#libs/event-log';
 import { Installation } from '#libs/host';
 import { beginWrite, outputStream, settleWrite, type RunOutputState } from '#libs/outputs';
-import { Loops, wholeNumberVariable, type Loop } from '#libs/platform';
+import { Loops, tracer, wholeNumberVariable, type Loop } from '#libs/platform';
 import { readRevision, readSettings, runbookStream } from '#libs/runs';
 import { SecretStore } from '#libs/secrets';
 import { persist } from '../persist';
@@ -94,7 +94,12 @@ export class OutputCourier implements OnApplicationBootstrap, OnModuleDestroy {
     const patienceMs = patienceFor(output.summary.target, this.timeoutMs);
     const intent = await this.log.execute(beginWrite, { output_id, patienceMs }, { reply });
     if (!intent) return 0;
+    const span = tracer()?.child(`deliver ${output.summary.target}`, output.traceparent, {
+      kind: 'client',
+      attributes: { 'midwatch.subject': output.origin?.runner, 'midwatch.output.id': output_id },
+    });
     const delivery = await write(intent, secrets, this.timeoutMs);
+    span?.end(delivery.outcome === 'accepted' ? undefined : delivery.outcome);
     await persist(() => this.log.execute(settleWrite, { output_id, attempt: intent.output.attempt, delivery }));
     return restAfter(output.summary.target, delivery);
   }

@@ -92,6 +92,7 @@ export class SkillWork implements Work {
       promptVersion,
       idempotencyKey,
       dryRun: run.dry_run,
+      traceparent: claim.traceparent,
       context,
       secrets,
       alsoMask: this.installation.ownSecrets(),

@@ -1,4 +1,4 @@
-import { Body, Controller, Headers, Param, Query } from '@nestjs/common';
+import { Body, Controller, Param, Query } from '@nestjs/common';
 import {
   derivedId,
   type ItemStatusRequest,
@@ -11,10 +11,11 @@ import {
 } from '#libs/contracts';
 import { Database, EventLog } from '#libs/event-log';
 import { postWorkItem, readOutput, setItemStatus, showOutput } from '#libs/outputs';
-import { traceOf, uniqueId } from '#libs/platform';
+import { uniqueId } from '#libs/platform';
 import { listOutputs, outputRows, positionIn, ReadModels, reviewCounts } from '#libs/read-models';
 import { SecretStore } from '#libs/secrets';
 import { By, Route, type Paged } from '../http/route';
+import { Trace, type NextTrace } from '../http/trace';
 import { refuseSecrets } from '../runs/logged-text';
 
 export function showing(id: string): (read: Read) => Output {
@@ -79,13 +80,13 @@ export class OutputsController {
   })
   async post(
     @Body() request: WorkItemRequest,
-    @Headers('traceparent') trace: string | undefined,
+    @Trace() trace: NextTrace,
     @By() by: string,
   ): Promise<Output> {
     await refuseSecrets(this.secrets, 'work item', JSON.stringify(request));
     const { title, body = '', key } = request;
     const output_id = key === undefined ? uniqueId('out') : derivedId('out', 'posted', key);
     const item = { output_id, title, body, key: key ?? output_id, by };
-    return this.log.execute(postWorkItem, item, { traceparent: traceOf(trace), reply: showing(output_id) });
+    return this.log.execute(postWorkItem, item, { traceparent: trace(), reply: showing(output_id) });
   }
 }

@@ -1,10 +1,11 @@
 import { Body, Controller, Headers } from '@nestjs/common';
 import { Refusal, TRIGGER_LIMITS, type Published, type PublishRequest } from '#libs/contracts';
 import { EventLog } from '#libs/event-log';
-import { traceOf, uniqueId } from '#libs/platform';
+import { uniqueId } from '#libs/platform';
 import { SecretStore } from '#libs/secrets';
 import { publishEvent } from '#libs/triggers';
 import { By, Route } from '../http/route';
+import { Trace, type NextTrace } from '../http/trace';
 import { refuseSecrets } from '../runs/logged-text';
 
 /** The attributes of a CloudEvent that the log sets itself. */
@@ -31,7 +32,7 @@ export class PublishController {
   async publish(
     @Body() request: PublishRequest,
     @Headers('idempotency-key') key: string | undefined,
-    @Headers('traceparent') trace: string | undefined,
+    @Trace() trace: NextTrace,
     @By() by: string,
   ): Promise<Published> {
     const { type, id = key || uniqueId('evt'), source = '', subject = 'external', data = {}, ...rest } = request;
@@ -47,7 +48,7 @@ export class PublishController {
     }
     await refuseSecrets(this.secrets, 'event', JSON.stringify([id, request]));
     const command = { event_id: id, source, type, subject: subject.toLowerCase(), data, by };
-    const events = await this.log.execute(publishEvent, command, { traceparent: traceOf(trace) });
+    const events = await this.log.execute(publishEvent, command, { traceparent: trace() });
     return { id, repeated: events.length === 0 };
   }
 }

@@ -1,10 +1,11 @@
 import { Body, Controller, Headers } from '@nestjs/common';
 import { LIMITS, Refusal, derivedId, type TriggerRequest, type Triggered } from '#libs/contracts';
 import { EventLog } from '#libs/event-log';
-import { traceOf, uniqueId } from '#libs/platform';
+import { uniqueId } from '#libs/platform';
 import { checkTriggers, triggerRun, type TriggerRun } from '#libs/runs';
 import { SecretStore } from '#libs/secrets';
 import { By, Route } from '../http/route';
+import { Trace, type NextTrace } from '../http/trace';
 import { refuseSecrets } from './logged-text';
 
 @Controller()
@@ -29,7 +30,7 @@ export class TriggerController {
   async trigger(
     @Body() body: TriggerRequest | TriggerRequest[],
     @Headers('idempotency-key') key: string | undefined,
-    @Headers('traceparent') trace: string | undefined,
+    @Trace() trace: NextTrace,
     @By() by: string,
   ): Promise<Triggered | Triggered[]> {
     const requests = Array.isArray(body) ? body : [body];
@@ -38,7 +39,7 @@ export class TriggerController {
     if (commands.length > 1) await this.log.query((read) => checkTriggers(read, commands));
     // Each is a command of its own, so that a busy runner's conflict does not hold up the others.
     await Promise.all(
-      commands.map((command) => this.log.execute(triggerRun, command, { traceparent: traceOf(trace) })),
+      commands.map((command) => this.log.execute(triggerRun, command, { traceparent: trace() })),
     );
     const runs = commands.map(({ run_id }) => ({ run_id }));
     return Array.isArray(body) ? runs : (runs[0] as Triggered);

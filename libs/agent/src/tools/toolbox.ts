@@ -1,7 +1,8 @@
 import Ajv from 'ajv';
 import { AGENT_LIMITS, cut, LIMITS, nestsDeeperThan, storable } from '#libs/contracts';
+import { tracer } from '#libs/platform';
 import { Declined } from '../failure';
-import { argumentsOf, type ToolCall, type ToolResult, type ToolSpec } from '../models/model';
+import { argumentsOf, safeName, type ToolCall, type ToolResult, type ToolSpec } from '../models/model';
 import type { Tool } from './tool';
 
 /** All the tools of one attempt. A call to any other name goes nowhere. */
@@ -15,6 +16,7 @@ export class Toolbox {
   constructor(
     tools: Tool[],
     private readonly mask: (text: string) => string,
+    private readonly traceparent?: string,
   ) {
     this.tools = new Map(tools.map((tool) => [tool.name, tool]));
     this.specs = tools.map(({ name, description, schema }) => ({ name, description, schema }));
@@ -35,9 +37,19 @@ export class Toolbox {
     // Checking also turns a number into text, where text is wanted.
     this.misfit(tool, input);
     this.used.add(tool.name);
+    const span = tracer()?.child(`execute_tool ${tool.name}`, this.traceparent, {
+      attributes: {
+        'gen_ai.operation.name': 'execute_tool',
+        'gen_ai.tool.name': tool.name,
+        'gen_ai.tool.call.id': safeName(call.id),
+      },
+    });
     try {
-      return { id: call.id, text: this.bounded(await tool.run(input)), isError: false };
+      const text = this.bounded(await tool.run(input));
+      span?.end();
+      return { id: call.id, text, isError: false };
     } catch (error) {
+      span?.end(error instanceof Declined ? 'declined' : 'failed');
       if (!(error instanceof Declined)) throw error;
       return { id: call.id, text: this.bounded(error.message), isError: true };
     }
