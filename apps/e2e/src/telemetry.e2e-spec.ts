@@ -82,9 +82,11 @@ describe('under `up`, with OTEL_* set', () => {
       },
     });
     const { client } = up;
-    const alerts = { page: 'pager', log: 'pager' };
+    // A channel for each runner, or their notices might be grouped into one.
+    const webhook = { type: 'webhook', url: pager.url, secret: pager.secret };
+    const alertsTo = (channel) => ({ page: channel, log: channel });
     await client.save({
-      channels: { pager: { type: 'webhook', url: pager.url, secret: pager.secret } },
+      channels: { pager1: webhook, pager2: webhook, pager3: webhook },
       prices: { 'openai/test': { input: 1000, output: 1000 } },
       budget: { per_day_usd: 500 },
       external_check_url: '',
@@ -93,7 +95,7 @@ describe('under `up`, with OTEL_* set', () => {
     mkdirSync(join(folder, 'census/scripts'), { recursive: true });
     writeFileSync(join(folder, 'census/SKILL.md'), `---\nname: census\ndescription: Counts.\n---\n${INSTRUCTIONS}\n`);
     writeFileSync(join(folder, 'census/scripts/note.sh'), `echo "$TRACEPARENT" > ${client.dir}/script`);
-    const agent = { runner: 'otter-count', skill: './census', model: 'openai/test', tools: ['scripts'], alerts };
+    const agent = { runner: 'otter-count', skill: './census', model: 'openai/test', tools: ['scripts'], alerts: alertsTo('pager1') };
     writeFileSync(join(folder, 'agent.yaml'), JSON.stringify(agent));
     expect(await up.cli('apply', folder)).toMatchObject({ code: 0 });
     const printTrace = 'echo "$TRACEPARENT"';
@@ -104,13 +106,13 @@ describe('under `up`, with OTEL_* set', () => {
         schedule: '* * * * * *',
         env: { TOKEN: '${LEDGER_TOKEN}' },
         meter: ['openai'],
-        alerts,
+        alerts: alertsTo('pager2'),
       },
       { runner: 'echoer', entrypoint: printTrace, overlap: 'allow' },
       { runner: 'picky-import', entrypoint: report({ dead_letter: { item: 1, reason: 'no such customer' } }) },
-      { runner: 'outside-job', external: true, schedule: '0 0 1 1 *', alerts },
-      { monitor: 'shop-front', http: { url: `${up.url}/health` }, interval: '1s' },
-      { monitor: 'old-site', http: { url: `${up.url}/health` }, interval: '1h' },
+      { runner: 'outside-job', external: true, schedule: '0 0 1 1 *', alerts: alertsTo('pager3') },
+      { monitor: 'shop-front', http: { url: `${up.url}/health` }, interval: '1s', production: false },
+      { monitor: 'old-site', http: { url: `${up.url}/health` }, interval: '1h', production: false },
     );
     await up.api('POST', '/api/v1/monitors/old-site/pause');
     const { ping_url } = await client.runner('outside-job');
