@@ -95,7 +95,13 @@ describe('under `up`, with OTEL_* set', () => {
     mkdirSync(join(folder, 'census/scripts'), { recursive: true });
     writeFileSync(join(folder, 'census/SKILL.md'), `---\nname: census\ndescription: Counts.\n---\n${INSTRUCTIONS}\n`);
     writeFileSync(join(folder, 'census/scripts/note.sh'), `echo "$TRACEPARENT" > ${client.dir}/script`);
-    const agent = { runner: 'otter-count', skill: './census', model: 'openai/test', tools: ['scripts'], alerts: alertsTo('pager1') };
+    const agent = {
+      runner: 'otter-count',
+      skill: './census',
+      model: 'openai/test',
+      tools: ['scripts'],
+      alerts: alertsTo('pager1'),
+    };
     writeFileSync(join(folder, 'agent.yaml'), JSON.stringify(agent));
     expect(await up.cli('apply', folder)).toMatchObject({ code: 0 });
     const printTrace = 'echo "$TRACEPARENT"';
@@ -110,7 +116,7 @@ describe('under `up`, with OTEL_* set', () => {
       },
       { runner: 'echoer', entrypoint: printTrace, overlap: 'allow' },
       { runner: 'picky-import', entrypoint: report({ dead_letter: { item: 1, reason: 'no such customer' } }) },
-      { runner: 'outside-job', external: true, schedule: '0 0 1 1 *', alerts: alertsTo('pager3') },
+      { runner: 'outside-job', external: true, period: '1d', alerts: alertsTo('pager3') },
       { monitor: 'shop-front', http: { url: `${up.url}/health` }, interval: '1s', production: false },
       { monitor: 'old-site', http: { url: `${up.url}/health` }, interval: '1h', production: false },
     );

@@ -94,7 +94,9 @@ export class Attempts {
       const span = attemptSpan(claim);
       // A no-op is over before its lease could matter.
       const { result, deadItems, outputs }: Ending =
-        definition.builtin === 'noop' ? noop() : await this.leased.run({ ...claim, traceparent: contextOfAttempt(span, claim) });
+        definition.builtin === 'noop'
+          ? noop()
+          : await this.leased.run({ ...claim, traceparent: contextOfAttempt(span, claim) });
       if (span) endAttemptSpan(span, result);
       const offer =
         run.next !== undefined && taker.hasRoom() ? await this.offerFor(run.next, 'waiting', taker) : undefined;

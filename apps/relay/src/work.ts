@@ -26,7 +26,9 @@ function spansFor(events: StoredEvent[]): Span[] {
   const spans = tracer();
   if (!spans) return [];
   const options = { kind: 'producer', attributes: messaging('send', WORK_STREAM) } as const;
-  return events.filter(makesReady).flatMap(({ traceparent }) => spans.child(`send ${WORK_STREAM}`, traceparent, options) ?? []);
+  return events
+    .filter(makesReady)
+    .flatMap(({ traceparent }) => spans.child(`send ${WORK_STREAM}`, traceparent, options) ?? []);
 }
 
 export const work: Mirror = {

@@ -43,7 +43,9 @@ export class SlotClock implements OnApplicationBootstrap {
     const missedBefore = this.atWorkSince - GRACE_MS;
     const taken: Promise<unknown>[] = [];
     for await (const runners of dueStreams(this.database, runnerStream, new Date(now))) {
-      const page = runners.map(({ id }) => this.log.execute(takeSlots, { runner: id, missedBefore }).then((events) => this.metrics.countSlots(events)));
+      const page = runners.map(({ id }) =>
+        this.log.execute(takeSlots, { runner: id, missedBefore }).then((events) => this.metrics.countSlots(events)),
+      );
       // One runner's fault must not keep the others from their slots.
       await Promise.allSettled(page);
       taken.push(...page);

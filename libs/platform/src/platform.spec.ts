@@ -1,4 +1,4 @@
-import { createLogger, once, requiredVariable, traceOf, wholeNumberVariable } from '.';
+import { createLogger, once, requiredVariable, traceOf, wantsTracing, wholeNumberVariable } from '.';
 
 const setEnv = (env) => jest.replaceProperty(process, 'env', env);
 afterEach(() => jest.restoreAllMocks());
@@ -65,4 +65,16 @@ describe('a trace', () => {
     expect(new Set(traces).size).toBe(2000);
     expect(traces.filter((trace) => traceOf(trace) !== trace)).toEqual([]);
   });
+});
+
+it.each([
+  [{ PATH: '/bin' }, false],
+  [{ OTEL_EXPORTER_OTLP_ENDPOINT: ' ' }, false],
+  [{ OTEL_SERVICE_NAME: 'ours' }, true],
+  [{ OTEL_SERVICE_NAME: 'ours', OTEL_SDK_DISABLED: 'false' }, true],
+  [{ OTEL_SERVICE_NAME: 'ours', OTEL_SDK_DISABLED: 'TRUE' }, false],
+  [{ OTEL_SERVICE_NAME: 'ours', OTEL_TRACES_EXPORTER: 'none' }, false],
+  [{ OTEL_SDK_DISABLED: 'false' }, true],
+])('with %j, tracing is %s', (env, wanted) => {
+  expect(wantsTracing(env)).toBe(wanted);
 });

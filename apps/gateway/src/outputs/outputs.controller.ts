@@ -78,11 +78,7 @@ export class OutputsController {
     headers: { traceparent: 'The W3C trace context that its event carries.' },
     status: 201,
   })
-  async post(
-    @Body() request: WorkItemRequest,
-    @Trace() trace: NextTrace,
-    @By() by: string,
-  ): Promise<Output> {
+  async post(@Body() request: WorkItemRequest, @Trace() trace: NextTrace, @By() by: string): Promise<Output> {
     await refuseSecrets(this.secrets, 'work item', JSON.stringify(request));
     const { title, body = '', key } = request;
     const output_id = key === undefined ? uniqueId('out') : derivedId('out', 'posted', key);

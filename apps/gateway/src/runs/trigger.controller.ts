@@ -38,9 +38,7 @@ export class TriggerController {
     const commands = requests.map((request, index) => commandFor(request, index, key, by));
     if (commands.length > 1) await this.log.query((read) => checkTriggers(read, commands));
     // Each is a command of its own, so that a busy runner's conflict does not hold up the others.
-    await Promise.all(
-      commands.map((command) => this.log.execute(triggerRun, command, { traceparent: trace() })),
-    );
+    await Promise.all(commands.map((command) => this.log.execute(triggerRun, command, { traceparent: trace() })));
     const runs = commands.map(({ run_id }) => ({ run_id }));
     return Array.isArray(body) ? runs : (runs[0] as Triggered);
   }
