@@ -3,6 +3,7 @@ import { Broker } from '#libs/bus';
 import { Database, Leadership, LogTail } from '#libs/event-log';
 import { Installation } from '#libs/host';
 import { Loops, type Loop } from '#libs/platform';
+import { keepCopies } from './copies';
 import { deadLetters } from './dead-letters';
 import type { Duty } from './duty';
 import { FeedRelay } from './feed-relay';
@@ -37,6 +38,7 @@ export class Relay implements OnApplicationBootstrap, OnModuleDestroy {
       this.start('relay of dead letters', (duty) => relayQueue(deadLetters, duty)),
       this.start('sweep of waiting runs', sweepWork),
       this.start('watch for stalled runs', (duty) => stalls.look(duty)),
+      this.start('copies of the streams', keepCopies),
     ];
   }
 

@@ -1,17 +1,9 @@
 import { setMaxListeners } from 'node:events';
-import { readFileSync } from 'node:fs';
-import {
-  NatsError,
-  connect,
-  credsAuthenticator,
-  type ConnectionOptions,
-  type JetStreamClient,
-  type JetStreamManager,
-  type NatsConnection,
-} from 'nats';
-import { INBOX_PREFIX, Refusal, messageOf } from '#libs/contracts';
+import { NatsError, type JetStreamClient, type JetStreamManager, type NatsConnection } from 'nats';
+import { messageOf } from '#libs/contracts';
 import { Outage } from '#libs/event-log';
 import { once, wholeNumberVariable } from '#libs/platform';
+import { connectToAny, connectionOptions, type ClusterOptions } from './connect';
 
 /** One connection to the broker. */
 export interface Link {
@@ -30,7 +22,7 @@ export interface Link {
 export class Broker {
   link = once(() => this.connect());
   private current: NatsConnection | undefined;
-  private readonly options: ConnectionOptions;
+  private readonly options: ClusterOptions;
   private readonly replicas = wholeNumberVariable('MIDWATCH_NATS_REPLICAS', 1, 1, 5);
 
   constructor(url: string) {
@@ -43,7 +35,7 @@ export class Broker {
 
   private async connect(): Promise<Link> {
     try {
-      const connection = (this.current = await connect(this.options));
+      const connection = (this.current = await connectToAny(this.options));
       const closing = new AbortController();
       // Each service and each pool listens.
       setMaxListeners(0, closing.signal);
@@ -62,38 +54,6 @@ export class Broker {
     } catch (error) {
       throw new Outage(`NATS is not available: ${messageOf(error)}`, { cause: error });
     }
-  }
-}
-
-/** `NATS_URL` lists a cluster's servers with commas. The first one's credentials are used for all. */
-export function connectionOptions(text: string): ConnectionOptions {
-  const urls = text.split(',').map((part) => URL.parse(part.includes('://') ? part.trim() : `nats://${part.trim()}`));
-  const [first] = urls;
-  if (!first || urls.some((url) => !url?.hostname)) {
-    throw new Refusal('invalid', 'NATS_URL is not a URL. Write it as nats://user:password@host:4222, or with tls://.');
-  }
-  const [user, pass] = [first.username, first.password].map(decodeCredential);
-  const { NATS_CREDS, NATS_CA, NATS_CERT, NATS_KEY } = process.env;
-  return {
-    servers: urls.map((url) => url?.host ?? ''),
-    ...(pass ? { user, pass } : user ? { token: user } : {}),
-    ...(NATS_CREDS ? { authenticator: credsAuthenticator(readFileSync(NATS_CREDS)) } : {}),
-    ...(first.protocol === 'tls:' ? { tls: { caFile: NATS_CA, certFile: NATS_CERT, keyFile: NATS_KEY } } : {}),
-    name: 'midwatch',
-    inboxPrefix: INBOX_PREFIX,
-    reconnect: false,
-    timeout: 3000,
-    pingInterval: 5000,
-    maxPingOut: 3,
-    noAsyncTraces: true,
-  };
-}
-
-function decodeCredential(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    throw new Refusal('invalid', 'NATS_URL has a stray % in its user or password. Write it as %25.');
   }
 }
 

@@ -4,6 +4,7 @@ import { DiscardPolicy, StorageType, MsgHdrsImpl, nanos, type StreamInfo } from 
 import { EVENTS_STREAM } from '#libs/contracts';
 import { cloudEventJson, eventAt, eventId, headOf, type Sql, type StoredEvent } from '#libs/event-log';
 import { apiErrorCode, ifThere, type Link } from './broker';
+import { addStream } from './copies';
 
 export const FEED_SUBJECT = 'midwatch.events.';
 export const IMPORTED_SUBJECT = 'midwatch.imported.';
@@ -46,7 +47,7 @@ export async function agreesWithLog({ manager }: Link, sql: Sql, feed: Feed): Pr
 }
 
 /** Replaces the stream with an empty one whose first event will be the one after `base`. */
-export async function recreateFeed({ manager, replicas }: Link, base: number, madeAt = 0): Promise<Feed> {
+export async function recreateFeed(link: Link, base: number, madeAt = 0): Promise<Feed> {
   const config = {
     name: EVENTS_STREAM,
     description: `Position = sequence + ${base}, made at ${madeAt}`,
@@ -55,12 +56,11 @@ export async function recreateFeed({ manager, replicas }: Link, base: number, ma
     discard: DiscardPolicy.Old,
     max_age: nanos(FEED_AGE_MS),
     max_bytes: FEED_BYTES,
-    num_replicas: replicas,
   };
   for (let tries = 1; ; tries++) {
-    await ifThere(manager.streams.delete(EVENTS_STREAM));
+    await ifThere(link.manager.streams.delete(EVENTS_STREAM));
     try {
-      return feedOf(await manager.streams.add(config));
+      return feedOf(await addStream(link, config));
     } catch (error) {
       // The relay saw the stream gone, and made its own first.
       if (apiErrorCode(error) !== NAME_IN_USE || tries === 3) throw error;

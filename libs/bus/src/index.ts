@@ -1,4 +1,6 @@
 export * from './broker';
+export * from './connect';
+export * from './copies';
 export * from './event-consumer';
 export * from './feed';
 export * from './queues';

@@ -3,6 +3,7 @@
 import { DiscardPolicy, RetentionPolicy, StorageType, nanos, type ConsumerInfo } from 'nats';
 import { DEAD_STREAM, WORK_STREAM, type Lane, type Placement } from '#libs/contracts';
 import { ifThere, type Link } from './broker';
+import { addStream } from './copies';
 
 export interface Queue {
   stream: string;
@@ -50,10 +51,8 @@ export function deadSubject(kind: string, subject: string, id: string): string {
 }
 
 /** Makes sure that the queue is there and empty, and returns when it was created. */
-export async function resetQueue(
-  { manager, replicas }: Link,
-  { stream, subjects, onePerSubject }: Queue,
-): Promise<string> {
+export async function resetQueue(link: Link, { stream, subjects, onePerSubject }: Queue): Promise<string> {
+  const { manager } = link;
   const found = await ifThere(manager.streams.info(stream));
   if (found) {
     await manager.streams.purge(stream);
@@ -63,7 +62,7 @@ export async function resetQueue(
     }
     return found.created;
   }
-  const made = await manager.streams.add({
+  const made = await addStream(link, {
     name: stream,
     subjects: [subjects],
     retention: RetentionPolicy.Workqueue,
@@ -72,7 +71,6 @@ export async function resetQueue(
     max_age: nanos(QUEUE_AGE_MS),
     max_bytes: QUEUE_BYTES,
     max_msgs_per_subject: onePerSubject ? 1 : -1,
-    num_replicas: replicas,
   });
   return made.created;
 }

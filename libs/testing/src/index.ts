@@ -1,7 +1,7 @@
 export { launchCli, midwatch, type CliOptions, type CliResult } from './cli';
 export { assertConsecutiveSlots, clockPasses, feedMatchesLog, healthBecomes } from './assertions';
 export { startCluster, type Cluster } from './cluster';
-export { HOLD, report, type Driver } from './driver';
+export { Driver, HOLD, report } from './driver';
 export { eventually } from './eventually';
 export type { ApiReply, Access } from './access';
 export { startReceiver, type Answer, type Delivery, type Receiver } from './receiver';
@@ -15,3 +15,4 @@ export { startUp, type TestUp, type UpOptions } from './up';
 export * from './providers';
 export { SigningProber, type Signing } from './signing-prober';
 export * from './browser';
+export { freePorts, makeCertificates, natsServerProgram, startNatsNodes, type NatsNode } from './nats-cluster';
