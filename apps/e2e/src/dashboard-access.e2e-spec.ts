@@ -114,6 +114,9 @@ behindNginx('works under a path behind nginx, and catches up with no reload afte
     await page.getByRole('link', { name: 'third', exact: true }).waitFor();
     expect(await page.evaluate('window.neverReloaded')).toBe(true);
     await audit();
+
+    const status = await fetch(`${proxy.base}/status/`);
+    expect([status.status, status.url]).toEqual([200, `${proxy.base}/status`]);
   } finally {
     await proxy.child.stop('SIGTERM', 10_000);
   }

@@ -314,8 +314,11 @@ inBrowser('creates a monitor, sees it fail, checks it by hand and edits it', asy
 
   await link(page, 'Edit').click();
   await page.getByLabel('Expected status').fill('401');
+  for (const kind of ['tcp', 'http']) await page.getByLabel('It checks').selectOption(kind);
+  await page.getByLabel('Timeout').fill('11s');
   await button(page, 'Save').click();
   await page.locator('.page-head').getByText('healthy').waitFor();
+  expect((await get('/monitors/shop')).definition).toMatchObject({ timeout: 11, window: 74 });
   await button(page, 'Pause shop').click();
   await page.locator('.page-head').getByText('paused').waitFor();
 });

@@ -143,6 +143,32 @@ let up, client, browser, provider, pager;
     await page.close();
   });
 
+  it("keeps the keys that have no field, and drops only those that a runner's new kind cannot have", async () => {
+    mkdirSync(join(client.dir, 'drafter'));
+    writeFileSync(join(client.dir, 'drafter/SKILL.md'), '---\nname: drafter\ndescription: Drafts.\n---\nDraft.\n');
+    const keys = 'tools: [scripts]\nenv: { MODE: slow }\nretries: 2\non: [a.b, c.d]\noutputs: [insight]';
+    writeFileSync(join(client.dir, 'drafter.yaml'), `runner: drafter\nskill: ./drafter\n${keys}\n`);
+    expect(await up.cli('apply', join(client.dir, 'drafter.yaml'))).toMatchObject({ code: 0 });
+    const { definition } = await client.runner('drafter');
+    const { page, go } = await openDashboard(browser, up);
+    await go('/runners/drafter');
+    const edit = async (kinds, label, text) => {
+      await page.getByRole('link', { name: 'Edit' }).click();
+      for (const kind of kinds) await page.getByLabel('It runs').selectOption(kind);
+      await page.getByLabel(label, { exact: true }).fill(text);
+      await page.getByRole('button', { name: 'Save' }).click();
+      await page.getByRole('link', { name: 'Edit' }).waitFor();
+      return (await client.runner('drafter')).definition;
+    };
+
+    const titled = await edit(['builtin', 'external', 'skill'], 'Title', 'Drafts');
+    expect(titled).toEqual({ ...definition, title: 'Drafts' });
+    const { skill, tools, guardrails, prompt_version, ...shared } = titled;
+    expect(await edit(['entrypoint'], 'Command', 'true')).toEqual({ ...shared, entrypoint: 'true' });
+    expect(await edit(['external'], 'Period', '1d')).toMatchObject({ title: 'Drafts', external: true, period: 86_400 });
+    await page.close();
+  });
+
   it('loads little, asks no more with 1,000 runners than with a few, and draws only what is in sight', async () => {
     const firstView = async (path) => {
       const { page, go } = await openDashboard(browser, up);

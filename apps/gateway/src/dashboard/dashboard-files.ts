@@ -34,6 +34,8 @@ export class DashboardFiles implements OnModuleInit {
   onModuleInit(): void {
     const fastify = this.http.httpAdapter.getInstance<FastifyInstance>();
     for (const path of ['/', ...VIEWS.flatMap((view) => [`/${view}`, `/${view}/*`])]) fastify.get(path, sendPage);
+    // The status page's links are relative, so it has one address. This one is too, for a proxy's path.
+    fastify.get('/status/', (_, reply) => reply.redirect('../status', 308));
     fastify.get<{ Params: { name: string } }>('/assets/:name', (request, reply) =>
       this.sendAsset(request.params.name, request, reply),
     );

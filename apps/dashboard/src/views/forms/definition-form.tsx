@@ -25,6 +25,8 @@ interface Props {
   kind: 'runner' | 'monitor';
   /** What a new one starts with. */
   blank: Body;
+  /** Takes out of a saved one what was derived from other keys, so that it follows them. */
+  asWritten?: (saved: Body) => Body;
   Fields: (props: { draft: Draft }) => ReactNode;
 }
 
@@ -51,12 +53,12 @@ export function DefinitionForm(props: Props): ReactElement {
   );
 }
 
-function Form({ kind, blank, Fields, saved: latest }: Props & { saved?: Saved }): ReactElement {
+function Form({ kind, blank, asWritten = (body) => body, Fields, saved: latest }: Props & { saved?: Saved }): ReactElement {
   // The revision that was edited, whatever has been saved since.
   const [saved] = useState(latest);
   const [, navigate] = useLocation();
   const form = useRef<HTMLFormElement>(null);
-  const draft = useDraft(saved?.definition ?? blank);
+  const draft = useDraft(saved ? asWritten(saved.definition) : blank);
   const nameField = draft.text(kind);
   const route = path`/${kind}s/${nameField.value.trim().toLowerCase()}`;
   const query = { if_revision: saved?.revision ?? 0, overwrite: true };

@@ -13,6 +13,8 @@ export interface Draft {
   body: Body;
   text(field: string, codec?: Codec): Binding<string>;
   set(field: string, value: unknown): void;
+  /** Leaves out these keys, in place of those left out before, which come back as they were. `missing` fills gaps. */
+  setAside(keys: string[], missing?: Body): void;
   errorAt(field: string): string | undefined;
   setFaults(faults: Fault[]): void;
   /** The faults that no field has shown so far in this render. */
@@ -22,6 +24,7 @@ export interface Draft {
 export function useDraft(initial: Body): Draft {
   const [base, setBase] = useState(initial);
   const [typed, setTyped] = useState<Record<string, { text: string; codec: Codec }>>({});
+  const [aside, setAside] = useState<string[]>([]);
   const [faults, setFaults] = useState<Fault[]>([]);
   const claimed = new Set<Fault>();
   const isUnder = (field: string, parent: string): boolean =>
@@ -37,7 +40,7 @@ export function useDraft(initial: Body): Draft {
     base,
   );
   return {
-    body: (body ?? {}) as Body,
+    body: Object.fromEntries(Object.entries(body ?? {}).filter(([key]) => !aside.includes(key))),
     text(field, codec = TEXT) {
       const saved = valueAt(base, field);
       const onChange = (text: string): void => setTyped((before) => ({ ...before, [field]: { text, codec } }));
@@ -50,6 +53,10 @@ export function useDraft(initial: Body): Draft {
     set(field, value) {
       setBase((before) => (withValue(before, field, value) ?? {}) as Body);
       setTyped((before) => Object.fromEntries(Object.entries(before).filter(([other]) => !isUnder(other, field))));
+    },
+    setAside(keys, missing) {
+      setAside(keys);
+      setBase((before) => ({ ...missing, ...before }));
     },
     errorAt,
     setFaults,

@@ -29,7 +29,7 @@ export function CheckFields({ draft }: { draft: Draft }): ReactElement {
     () => (Object.keys(KINDS) as (keyof Check)[]).find((key) => key in draft.body) ?? 'http',
   );
   const change = (next: keyof Check): void => {
-    draft.set(kind, undefined);
+    draft.setAside(Object.keys(KINDS).filter((other) => other !== next));
     setKind(next);
   };
   const type = draft.text('dns.type');

@@ -2,7 +2,7 @@ import type { ReactElement } from 'react';
 import { CheckField, TextField } from '../../ui/fields';
 import { Card } from '../../ui/page';
 import { DefinitionForm } from '../forms/definition-form';
-import { NUMBER, type Codec } from '../forms/draft';
+import { NUMBER, type Body, type Codec } from '../forms/draft';
 import type { Draft } from '../forms/use-draft';
 import { CheckFields } from './check-fields';
 import { ProbeFields } from './probe-fields';
@@ -17,8 +17,15 @@ const DURATION: Codec = {
   },
 };
 
+/** Kept as a number, the default would be too short once the timeout or the retries rise. */
+function withoutDefaultWindow(saved: Body): Body {
+  const { window, ...rest } = saved;
+  const usual = (Number(rest.retries) + 1) * 2 * Number(rest.timeout) + 30;
+  return Math.abs(Number(window) - usual) < 0.001 ? rest : saved;
+}
+
 export default function MonitorForm(): ReactElement {
-  return <DefinitionForm kind="monitor" blank={{}} Fields={Fields} />;
+  return <DefinitionForm kind="monitor" blank={{}} asWritten={withoutDefaultWindow} Fields={Fields} />;
 }
 
 function Fields({ draft }: { draft: Draft }): ReactElement {

@@ -5,23 +5,15 @@ import { SelectField, TextField } from '../../ui/fields';
 import { Card } from '../../ui/page';
 import { JSON_VALUE, LIST, NUMBER } from '../forms/draft';
 import type { Draft } from '../forms/use-draft';
+import { keysRefused, type Kind } from './work-keys';
 
-const KINDS = {
+const KINDS: Record<Kind, string> = {
   entrypoint: 'A command',
   skill: 'A skill',
   builtin: 'A built-in',
   external: 'An external job that pings',
 };
-type Kind = keyof typeof KINDS;
 
-const SHELL = ['shell', 'cwd', 'user', 'path', 'env', 'env_file', 'base_url'];
-/** The keys that go when a runner stops being of that kind. */
-const OWN_KEYS: Record<Kind, string[]> = {
-  entrypoint: ['meter', ...SHELL],
-  skill: ['model', 'fallback_model', 'tools', 'guardrails', ...SHELL],
-  builtin: ['with'],
-  external: ['period', 'grace', 'post_only'],
-};
 const FIRST_VALUES = { entrypoint: '', skill: '', builtin: 'noop', external: true };
 const BUILTINS: Record<Builtin, string> = {
   noop: 'Do nothing',
@@ -33,8 +25,9 @@ const BUILTINS: Record<Builtin, string> = {
 };
 
 export function WorkFields({ draft }: { draft: Draft }): ReactElement {
+  const [opened] = useState(draft.body);
   const [kind, setKind] = useState(
-    () => (Object.keys(KINDS) as Kind[]).find((key) => key in draft.body) ?? 'entrypoint',
+    () => (Object.keys(KINDS) as Kind[]).find((key) => key in opened) ?? 'entrypoint',
   );
   const skills =
     useList<PublishedSkill>('/skills', { follows: ['skill'], whole: true, enabled: kind === 'skill' }).data ?? [];
@@ -42,8 +35,7 @@ export function WorkFields({ draft }: { draft: Draft }): ReactElement {
     skills.map(({ name, version }) => [`${name}@${version}`, `${name}, version ${version}`]),
   );
   const change = (next: Kind): void => {
-    for (const key of [kind, ...OWN_KEYS[kind]]) draft.set(key, undefined);
-    draft.set(next, FIRST_VALUES[next]);
+    draft.setAside(keysRefused(next, opened), { [next]: FIRST_VALUES[next] });
     setKind(next);
   };
   const folder = (): ReactElement => (
