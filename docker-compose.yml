@@ -15,8 +15,7 @@ x-confined: &confined
   cap_drop: [ALL]
   security_opt: ['no-new-privileges:true']
 
-x-image: &image
-  # The gateway builds it. No registry has it.
+x-image: &image # The gateway builds it. No registry has it.
   image: midwatch:local
   pull_policy: never
 

@@ -2,6 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { createGenerator } from 'ts-json-schema-generator';
 import { runbookSchema } from '#libs/manifest';
+import { eventSchema } from './event-schema';
 
 const api = createGenerator({
   path: 'libs/contracts/src/{api,archives,backtest,budgets,builtins,channels,checks,dead-letters,definitions,digests,handling,incidents,monitors,outputs,probes,sessions,skills,summaries,triggers,watchers}.ts',
@@ -11,12 +12,4 @@ const api = createGenerator({
 const schemas = JSON.stringify(api.createSchema('*')).replace(/\bPage(?:<|%3C)(\w+)(?:>|%3E)/g, 'PageOf$1');
 writeFileSync('dist/api.schema.json', schemas);
 writeFileSync('dist/runbook.schema.json', JSON.stringify(runbookSchema(), null, 2));
-
-// An import checks each event against these. Later versions add fields, so unknown ones pass.
-const events = createGenerator({
-  path: 'libs/contracts/src/events.ts',
-  skipTypeCheck: true,
-  additionalProperties: true,
-  jsDoc: 'none',
-});
-writeFileSync('dist/event-data.schema.json', JSON.stringify(events.createSchema('EventData')));
+writeFileSync('dist/events.schema.json', JSON.stringify(eventSchema(), null, 2));

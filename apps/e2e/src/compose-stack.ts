@@ -149,9 +149,12 @@ export class ComposeStack {
     return (
       text
         // The test's PostgreSQL has a `midwatch` of its own.
-        .replace(/^postgres:\/\/(\w+):(\w+)@postgres:5432\/(\w+)$/, (_, user: string, password: string, name: string) => {
-          return `postgres://compose_${user}:${password}@${new URL(this.postgres?.url ?? '').host}/compose_${name}`;
-        })
+        .replace(
+          /^postgres:\/\/(\w+):(\w+)@postgres:5432\/(\w+)$/,
+          (_, user: string, password: string, name: string) => {
+            return `postgres://compose_${user}:${password}@${new URL(this.postgres?.url ?? '').host}/compose_${name}`;
+          },
+        )
         .replace(new RegExp(`([\\w.-]+):(${PORTS.join('|')})\\b`, 'g'), (_, host: string, port: string) => {
           const owner = ['0.0.0.0', '127.0.0.1'].includes(host) ? self : this.replicasOf(host)[0];
           if (!owner) throw new Error(`${container.name} names ${host}, which is no service.`);

@@ -10,7 +10,8 @@ import { CLUSTER_FILES, ComposeProject } from './compose-project';
 import { ComposeStack } from './compose-stack';
 
 const find = (name) => which.sync(name, { nothrow: true, path: `${process.env.PATH}:/usr/sbin` });
-const withTools = process.env.CI || ['docker-compose', 'nginx', 'curl', 'openssl'].every(find) ? describe : describe.skip;
+const withTools =
+  process.env.CI || ['docker-compose', 'nginx', 'curl', 'openssl'].every(find) ? describe : describe.skip;
 
 withTools('the compose files, as plain processes on three NATS nodes with TLS', () => {
   let project, stack, pager, target, client, origin, nats, manager;
@@ -37,7 +38,12 @@ withTools('the compose files, as plain processes on three NATS nodes with TLS', 
     target = createServer((request, response) => response.writeHead(request.url === '/' ? targetStatus : 200).end());
     [pager] = await Promise.all([startReceiver(), stack.create(), once(target.listen(0, '127.0.0.1'), 'listening')]);
     for (const container of stack.containers.filter(({ name }) => name !== 'cli')) await stack.start(container);
-    await Promise.all(stack.containers.map(({ name, output }) => SERVICES.includes(name) && eventually(() => expect(output()).toContain('started at'), { timeoutMs: 180_000 })));
+    await Promise.all(
+      stack.containers.map(
+        ({ name, output }) =>
+          SERVICES.includes(name) && eventually(() => expect(output()).toContain('started at'), { timeoutMs: 180_000 }),
+      ),
+    );
     await healthy(running());
 
     const { MIDWATCH_URL, MIDWATCH_TOKEN } = stack.environmentOf(stack.replicasOf('cli')[0]);
@@ -46,7 +52,12 @@ withTools('the compose files, as plain processes on three NATS nodes with TLS', 
     const { NATS_URL, NATS_CA } = stack.environmentOf(stack.replicasOf('relay')[0]);
     const urls = NATS_URL.split(',').map((url) => new URL(url));
     const tls = { ca: readFileSync(NATS_CA, 'utf8'), host: '127.0.0.1' };
-    nats = await connect({ servers: urls.map(({ host }) => host), user: urls[0].username, pass: urls[0].password, tls });
+    nats = await connect({
+      servers: urls.map(({ host }) => host),
+      user: urls[0].username,
+      pass: urls[0].password,
+      tls,
+    });
     manager = await nats.jetstreamManager({ checkAPI: false });
   });
 
@@ -66,13 +77,24 @@ withTools('the compose files, as plain processes on three NATS nodes with TLS', 
       });
     }
     const filter_subject = 'midwatch.events.runner.completed.*';
-    await manager.consumers.add(EVENTS_STREAM, { durable_name: 'mine', filter_subject, ack_policy: AckPolicy.Explicit });
+    await manager.consumers.add(EVENTS_STREAM, {
+      durable_name: 'mine',
+      filter_subject,
+      ack_policy: AckPolicy.Explicit,
+    });
 
     const site = `http://127.0.0.1:${target.address().port}`;
     const alerts = { page: 'pager' };
     const documents = [
       { channels: { pager: { type: 'webhook', url: pager.url, secret: pager.secret } } },
-      { runner: 'ticking', builtin: 'noop', schedule: '@every 1s', catch_up: 'all', overlap: 'allow', retry_lost: true },
+      {
+        runner: 'ticking',
+        builtin: 'noop',
+        schedule: '@every 1s',
+        catch_up: 'all',
+        overlap: 'allow',
+        retry_lost: true,
+      },
       { runner: 'job', entrypoint: 'echo "$MIDWATCH_RUN_ID" >> ran', overlap: 'allow' },
       { runner: 'broken', entrypoint: report({ error: { class: 'state', symptom: 'drift' } }), alerts },
       { runner: 'outside', external: true, period: '1d', grace: '1h' },
@@ -98,7 +120,10 @@ withTools('the compose files, as plain processes on three NATS nodes with TLS', 
 
   it('carry on when the leading node and one replica of each service are killed', async () => {
     const { leader } = (await manager.streams.info(EVENTS_STREAM)).cluster;
-    const victims = [nodes().find(({ service }) => service.command.includes(leader)), ...SERVICES.map((name) => stack.replicasOf(name)[0])];
+    const victims = [
+      nodes().find(({ service }) => service.command.includes(leader)),
+      ...SERVICES.map((name) => stack.replicasOf(name)[0]),
+    ];
     await Promise.all(victims.map((container) => stack.kill(container)));
     targetStatus = 503;
 

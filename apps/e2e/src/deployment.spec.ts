@@ -81,14 +81,18 @@ having('kubectl')('kubectl kustomize', () => {
     const rendered = project.run('kubectl', ['kustomize', 'deploy/kubernetes']);
     const objects = parseAllDocuments(rendered).map((document) => document.toJS());
     const all = (wanted) =>
-      Object.fromEntries(objects.filter(({ kind }) => kind === wanted).map(({ metadata, spec }) => [metadata.name, spec]));
+      Object.fromEntries(
+        objects.filter(({ kind }) => kind === wanted).map(({ metadata, spec }) => [metadata.name, spec]),
+      );
     const deployments = all('Deployment');
     expect(Object.keys(deployments).sort()).toEqual([...SERVICES, 'prober'].sort());
     for (const [name, { template }] of Object.entries(deployments)) {
       const [args, secret] = name === 'prober' ? [['prober'], 'midwatch-prober'] : [['serve', name], 'midwatch'];
       expect(template.spec).toMatchObject({
         securityContext: { runAsNonRoot: true },
-        containers: [{ args, image: expect.stringContaining('/midwatch:'), envFrom: [{ secretRef: { name: secret } }] }],
+        containers: [
+          { args, image: expect.stringContaining('/midwatch:'), envFrom: [{ secretRef: { name: secret } }] },
+        ],
       });
     }
     const routes = all('Ingress').midwatch.rules[0].http.paths;

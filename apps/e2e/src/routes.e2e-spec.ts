@@ -18,6 +18,7 @@ const ROUTES = {
   'GET /health': [null],
   'GET /metrics': [null],
   'GET /api/v1/openapi.json': [null],
+  'GET /api/v1/events.schema.json': [null],
   'GET /status': [null],
   'GET /status/{kind}/{badge}': [null, {}, { query: '?uptime=30d' }],
   'GET /ack/{link}': [null],

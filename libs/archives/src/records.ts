@@ -42,7 +42,7 @@ const checkers = new Map<string, ValidateFunction>();
 /** The build makes the shapes from the types in contracts. */
 function checkerOf(type: string): ValidateFunction | undefined {
   shapes ??= new Ajv({ allowUnionTypes: true, validateSchema: false, meta: false }).addSchema(
-    JSON.parse(readFileSync(require.resolve('#event-data-schema'), 'utf8')) as object,
+    JSON.parse(readFileSync(require.resolve('#event-schema'), 'utf8')) as object,
     'events',
   );
   const checker = checkers.get(type) ?? (shapes.getSchema(SHAPES_AT + type) as ValidateFunction | undefined);

@@ -128,12 +128,14 @@ interface OfOutput extends OfRun {
 }
 
 /** `by` is set for a work item that was posted to the API. */
-type Created = Pick<Output, 'output_id' | 'run_id' | 'runner' | 'target' | 'title' | 'body' | 'key'> &
-  Partial<ByPerson>;
+// The schema's generator loses the type of a field that is picked from where it is only inherited.
+type Content = Pick<OutputSummary, 'title' | 'key'> & { body: string };
+
+type Created = Pick<OutputSummary, 'output_id' | 'run_id' | 'runner' | 'target'> & Content & Partial<ByPerson>;
 
 export interface OutputEvents {
   'output.staged': OfOutput &
-    Pick<Output, 'title' | 'body' | 'key'> & {
+    Content & {
       status: 'held' | 'applying' | 'discarded';
       reason?: string;
       /** Its place among its attempt's outputs, from 0. */
@@ -154,7 +156,8 @@ export interface OutputEvents {
   'output.sent': OfOutput;
   'output.failed': OfOutput & { title: string; status: 'failed' | 'uncertain'; reason: string };
   'output.retried': OfOutput & ByPerson;
-  'output.updated': ByPerson & Pick<Output, 'output_id' | 'run_id' | 'runner' | 'target'> & { item_status: ItemStatus };
+  'output.updated': ByPerson &
+    Pick<OutputSummary, 'output_id' | 'run_id' | 'runner' | 'target'> & { item_status: ItemStatus };
   'insight.created': Created;
   'work_item.created': Created;
   'content_opportunity.created': Created;

@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises';
 import { Controller, Header, Res } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import type { Health } from '#libs/contracts';
@@ -36,5 +37,11 @@ export class OpenController {
   @Header('content-type', 'application/json')
   openApi(): string {
     return openApiJson();
+  }
+
+  @Route('GET /api/v1/events.schema.json', { role: null, summary: 'The JSON Schema of every type of event' })
+  @Header('content-type', 'application/json')
+  eventSchema(): Promise<string> {
+    return readFile(require.resolve('#event-schema'), 'utf8');
   }
 }

@@ -53,7 +53,13 @@ export function DefinitionForm(props: Props): ReactElement {
   );
 }
 
-function Form({ kind, blank, asWritten = (body) => body, Fields, saved: latest }: Props & { saved?: Saved }): ReactElement {
+function Form({
+  kind,
+  blank,
+  asWritten = (body) => body,
+  Fields,
+  saved: latest,
+}: Props & { saved?: Saved }): ReactElement {
   // The revision that was edited, whatever has been saved since.
   const [saved] = useState(latest);
   const [, navigate] = useLocation();

@@ -26,9 +26,7 @@ const BUILTINS: Record<Builtin, string> = {
 
 export function WorkFields({ draft }: { draft: Draft }): ReactElement {
   const [opened] = useState(draft.body);
-  const [kind, setKind] = useState(
-    () => (Object.keys(KINDS) as Kind[]).find((key) => key in opened) ?? 'entrypoint',
-  );
+  const [kind, setKind] = useState(() => (Object.keys(KINDS) as Kind[]).find((key) => key in opened) ?? 'entrypoint');
   const skills =
     useList<PublishedSkill>('/skills', { follows: ['skill'], whole: true, enabled: kind === 'skill' }).data ?? [];
   const versions = Object.fromEntries(
