@@ -5,7 +5,7 @@ export interface LatencyHour {
   /** Since the epoch. */
   hour: number;
   /** By their number within the hour. */
-  steps: Record<number, LatencySums>;
+  steps: Record<string, LatencySums>;
 }
 
 export interface StorageEvents {
