@@ -1,17 +1,17 @@
+import { writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
-import { parseArgs } from 'node:util';
+import { chart } from './chart';
 import { MEASURES } from './measures';
 import { Midwatch } from './midwatch';
+import { OPTIONS, program } from './options';
 import { installPeers } from './peers/install';
-import { report, type Figures } from './report';
+import { outcomesOf, report, type Figures, type Outcome } from './report';
 
 async function main(): Promise<void> {
-  const { values, positionals } = parseArgs({
-    options: { rounds: { type: 'string', default: '3' }, history: { type: 'string' } },
-    allowPositionals: true,
-  });
-  const measures = MEASURES.filter(({ name }) => positionals.length === 0 || positionals.includes(name));
-  if (measures.length === 0) throw new Error(`Choose from: ${MEASURES.map(({ name }) => name).join(', ')}.`);
+  const names = MEASURES.map(({ name }) => name);
+  if (program.args.some((name) => !names.includes(name))) program.error(`Choose from: ${names.join(', ')}.`);
+  const measures = MEASURES.filter(({ name }) => program.args.length === 0 || program.args.includes(name));
+  const outcomes: Outcome[] = [];
 
   installPeers();
   const midwatch = await Midwatch.start();
@@ -20,7 +20,7 @@ async function main(): Promise<void> {
     for (const measure of measures) {
       const figures: Figures = {};
       // Interleaved, so that a slow spell of the machine falls on every contender alike.
-      for (let round = 1; round <= Number(values.rounds); round++) {
+      for (let round = 1; round <= (OPTIONS.rounds ?? (measure.isLong ? 1 : 3)); round++) {
         for (const [contender, run] of Object.entries(measure.contenders)) {
           const figure = await run(midwatch);
           (figures[contender] ??= []).push(figure);
@@ -28,6 +28,8 @@ async function main(): Promise<void> {
         }
       }
       console.log(report(measure, figures));
+      outcomes.push(...outcomesOf(measure, figures));
+      if (OPTIONS.chart) writeFileSync(OPTIONS.chart, chart(outcomes));
     }
   } finally {
     await midwatch.stop();

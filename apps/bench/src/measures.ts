@@ -1,28 +1,16 @@
+import { IDLE_MEASURE } from './footprint/idle';
+import { STATUS_MEASURE } from './footprint/status';
+import { FEED_MEASURE } from './growth/feed';
+import { SLOTS_MEASURE } from './growth/slots';
 import { APPENDS_MEASURE } from './log/appends';
 import { HISTORY_MEASURE } from './log/history';
 import { REPLAY_MEASURE } from './log/replay';
-import { meterMeasure } from './meter';
-import type { Midwatch } from './midwatch';
+import type { Measure } from './measure';
+import { METER_MEASURE } from './meter';
 import { MONITOR_MEASURES } from './monitors';
 import { peer } from './peers/peer';
 import { PROBE_MEASURES } from './probes';
 import { STORM_MEASURE } from './storm';
-
-export interface Comparison {
-  ours: string;
-  theirs: string;
-  /** The ratio to reach. Absent: it is only reported. */
-  goal?: number;
-}
-
-export interface Measure {
-  name: string;
-  title: string;
-  lowerIsBetter?: boolean;
-  /** Each gives one round's figure. */
-  contenders: Record<string, (midwatch: Midwatch) => Promise<number>>;
-  comparisons: Comparison[];
-}
 
 const ALLOW = 'Midwatch, overlap: allow';
 const QUEUE = 'Midwatch, overlap: queue';
@@ -51,10 +39,10 @@ export const MEASURES: Measure[] = [
       [PG_BOSS]: peer('pgBoss', 20_000),
     },
     comparisons: [
-      ...[ALLOW, QUEUE].flatMap((ours) => [
-        { ours, theirs: DBOS, goal: 15 },
-        { ours, theirs: GRAPHILE, goal: 3 },
-      ]),
+      { ours: ALLOW, theirs: DBOS, goal: 15, label: 'No-op runs, against DBOS' },
+      { ours: ALLOW, theirs: GRAPHILE, goal: 3, label: 'No-op runs, against Graphile Worker' },
+      { ours: QUEUE, theirs: DBOS, goal: 15, label: 'No-op runs in order, against DBOS' },
+      { ours: QUEUE, theirs: GRAPHILE, goal: 3, label: 'No-op runs in order, against Graphile Worker' },
       { ours: QUEUE, theirs: GRAPHILE_QUEUES },
       { ours: ALLOW, theirs: DBOS_EMPTY },
       { ours: ALLOW, theirs: GRAPHILE_BATCHED },
@@ -71,8 +59,8 @@ export const MEASURES: Measure[] = [
       [TO_PAGE]: (midwatch) => midwatch.errorToPage(25),
     },
     comparisons: [
-      { ours: TO_START, theirs: GRAPHILE_TO_START, goal: 1.5 },
-      { ours: TO_PAGE, theirs: TO_START, goal: 5 },
+      { ours: TO_START, theirs: GRAPHILE_TO_START, goal: 1.5, label: 'Trigger to start, against Graphile Worker' },
+      { ours: TO_PAGE, theirs: TO_START, goal: 5, label: 'Error to page, against trigger to start' },
     ],
   },
   {
@@ -82,13 +70,17 @@ export const MEASURES: Measure[] = [
       Midwatch: (midwatch) => midwatch.runsPerSecond('command', 1500),
       'bare spawn': peer('bareSpawn', 1500),
     },
-    comparisons: [{ ours: 'Midwatch', theirs: 'bare spawn', goal: 0.7 }],
+    comparisons: [{ ours: 'Midwatch', theirs: 'bare spawn', goal: 0.7, label: 'Command runs, against a bare spawn' }],
   },
-  meterMeasure((midwatch) => midwatch.up.client),
+  METER_MEASURE,
+  STATUS_MEASURE,
+  IDLE_MEASURE,
   STORM_MEASURE,
   APPENDS_MEASURE,
   REPLAY_MEASURE,
-  HISTORY_MEASURE,
   ...PROBE_MEASURES,
   ...MONITOR_MEASURES,
+  SLOTS_MEASURE,
+  FEED_MEASURE,
+  HISTORY_MEASURE,
 ];

@@ -1,6 +1,6 @@
 import assert from 'node:assert';
 import { sql, startService, startUp } from '#libs/testing';
-import type { Measure } from './measures';
+import type { Measure } from './measure';
 import { concurrently, until } from './timing';
 
 const INCIDENTS = 1000;

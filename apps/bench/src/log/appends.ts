@@ -3,7 +3,7 @@ import { INSTALLATION } from '#libs/contracts';
 import type { EventLog } from '#libs/event-log';
 import { triggerRun } from '#libs/runs';
 import { sql } from '#libs/testing';
-import type { Measure } from '../measures';
+import type { Measure } from '../measure';
 import { plainInsert } from '../monitors/storage';
 import { concurrently, perSecond } from '../timing';
 import { newRun, withLog } from './seed';
@@ -41,5 +41,8 @@ export const APPENDS_MEASURE: Measure = {
     ),
     [INSERT]: (midwatch) => midwatch.withDatabase((url) => plainInsert(url, EVENTS)),
   },
-  comparisons: [QUEUED, RECORDED].map((ours) => ({ ours, theirs: INSERT, goal: 0.6 })),
+  comparisons: [
+    { ours: RECORDED, theirs: INSERT, goal: 0.6, label: 'Appends, against a plain INSERT' },
+    { ours: QUEUED, theirs: INSERT, goal: 0.6, label: 'Appends that each start a stream, against the same' },
+  ],
 };

@@ -1,16 +1,14 @@
 import assert from 'node:assert';
-import { createReadStream, createWriteStream, readFileSync, writeFileSync } from 'node:fs';
+import { createReadStream, createWriteStream } from 'node:fs';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { startUp, tempFolder, type TestUp } from '#libs/testing';
-import type { Measure } from '../measures';
-import { figuresOf } from '../monitors';
+import { tenfold, type Measure } from '../measure';
+import { OPTIONS } from '../options';
+import { peakMb, resetPeak } from '../proc';
 import { medianWhenIdle } from '../timing';
 import { runnerName } from './seed';
 import { replayAll, withHistory } from './seeded';
-import { USUAL_RUNS } from './sizes';
-
-const SIZES = [USUAL_RUNS * 10, USUAL_RUNS];
 
 /** Each names its figures, and measures them on a freshly started installation with so many runs. */
 interface Step {
@@ -33,13 +31,12 @@ function wholePass(name: string, pass: (up: TestUp) => Promise<unknown>): Step {
   return {
     names: [`${name}, µs for each run`, `${name}, peak MB`],
     async measure(up, runs) {
-      const proc = `/proc/${up.pids().services}`;
-      // This resets the peak.
-      writeFileSync(`${proc}/clear_refs`, '5');
+      const { services } = up.pids();
+      resetPeak(services);
       const start = performance.now();
       await pass(up);
       const micros = ((performance.now() - start) * 1000) / runs;
-      return [micros, Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`${proc}/status`, 'utf8'))?.[1]) / 1024];
+      return [micros, peakMb(services)];
     },
   };
 }
@@ -83,15 +80,13 @@ function measureAll(runs: number): Promise<number[]> {
   });
 }
 
-function contendersAt(runs: number): Measure['contenders'] {
-  const figures = NAMES.map((name, index) => [`${runs}: ${name}`, (all: number[]) => all[index] as number] as const);
-  return figuresOf(() => measureAll(runs), Object.fromEntries(figures));
-}
-
 export const HISTORY_MEASURE: Measure = {
   name: 'history',
   title: 'Ten times the history, in runs',
-  lowerIsBetter: true,
-  contenders: Object.fromEntries(SIZES.flatMap((runs) => Object.entries(contendersAt(runs)))),
-  comparisons: NAMES.map((name) => ({ ours: `${SIZES[0]}: ${name}`, theirs: `${SIZES[1]}: ${name}`, goal: 1.5 })),
+  isLong: true,
+  ...tenfold(
+    OPTIONS.history,
+    measureAll,
+    NAMES.map((name, index) => [name, (all) => all[index] as number, 1.5]),
+  ),
 };

@@ -1,8 +1,8 @@
 import assert from 'node:assert';
 import { withSession } from '#libs/testing';
-import type { Measure } from '../measures';
+import type { Measure } from '../measure';
+import { OPTIONS } from '../options';
 import { replayAll, withHistory } from './seeded';
-import { USUAL_RUNS } from './sizes';
 
 const OURS = 'Midwatch, everything rebuilt, compared and swapped';
 const READING = 'reading and parsing the log with `pg`';
@@ -35,8 +35,8 @@ export const REPLAY_MEASURE: Measure = {
   name: 'replay',
   title: 'Events replayed a second',
   contenders: {
-    [OURS]: () => withHistory(USUAL_RUNS, (up) => eventsPerSecond(async () => (await replayAll(up)).events)),
-    [READING]: () => withHistory(USUAL_RUNS, (up) => eventsPerSecond(() => readLog(up.databaseUrl))),
+    [OURS]: () => withHistory(OPTIONS.history, (up) => eventsPerSecond(async () => (await replayAll(up)).events)),
+    [READING]: () => withHistory(OPTIONS.history, (up) => eventsPerSecond(() => readLog(up.databaseUrl))),
   },
-  comparisons: [{ ours: OURS, theirs: READING, goal: 0.4 }],
+  comparisons: [{ ours: OURS, theirs: READING, goal: 0.4, label: 'Replay, against reading the log' }],
 };

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { startProvider, type Driver, type TestProvider } from '#libs/testing';
-import type { Measure } from '../measures';
+import type { Measure } from '../measure';
 
 interface Pace {
   calls: number;
@@ -69,26 +69,24 @@ function throughBareProxy(pace: Pace, ...databaseUrl: string[]): Promise<number>
   });
 }
 
-/** `clientOf` gives the API of the installation under measure. */
-export function meterMeasure(clientOf: (midwatch: Parameters<Measure['contenders'][string]>[0]) => Driver): Measure {
-  return {
-    name: 'meter',
-    title: 'Time added to a model call, median, in milliseconds',
-    lowerIsBetter: true,
-    contenders: {
-      'Midwatch, calls back to back': (midwatch) => throughMeter(clientOf(midwatch), BACK_TO_BACK),
-      'bare proxy, calls back to back': () => throughBareProxy(BACK_TO_BACK),
-      'Midwatch, calls apart': (midwatch) => throughMeter(clientOf(midwatch), APART),
-      'bare proxy, calls apart': () => throughBareProxy(APART),
-      [COMMITTING]: (midwatch) => midwatch.withDatabase((url) => throughBareProxy(APART, url)),
-    },
-    comparisons: [
-      ...['back to back', 'apart'].map((pace) => ({
-        ours: `Midwatch, calls ${pace}`,
-        theirs: `bare proxy, calls ${pace}`,
-        goal: 3,
-      })),
-      { ours: 'Midwatch, calls apart', theirs: COMMITTING },
-    ],
-  };
-}
+export const METER_MEASURE: Measure = {
+  name: 'meter',
+  title: 'Time added to a model call, median, in milliseconds',
+  lowerIsBetter: true,
+  contenders: {
+    'Midwatch, calls back to back': ({ up }) => throughMeter(up.client, BACK_TO_BACK),
+    'bare proxy, calls back to back': () => throughBareProxy(BACK_TO_BACK),
+    'Midwatch, calls apart': ({ up }) => throughMeter(up.client, APART),
+    'bare proxy, calls apart': () => throughBareProxy(APART),
+    [COMMITTING]: (midwatch) => midwatch.withDatabase((url) => throughBareProxy(APART, url)),
+  },
+  comparisons: [
+    ...['back to back', 'apart'].map((pace) => ({
+      ours: `Midwatch, calls ${pace}`,
+      theirs: `bare proxy, calls ${pace}`,
+      goal: 3,
+      label: `The meter, calls ${pace}, against a bare proxy`,
+    })),
+    { ours: 'Midwatch, calls apart', theirs: COMMITTING },
+  ],
+};

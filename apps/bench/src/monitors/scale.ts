@@ -1,12 +1,12 @@
 import assert from 'node:assert';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
 import { attemptsIn } from '#libs/monitors';
 import type { LoggedEvent } from '#libs/contracts';
 import { launchCli, sql } from '#libs/testing';
+import { cpuMs, peakMb } from '../proc';
 import { median } from '../timing';
 import { Fleet, NETWORKS } from './fleet';
 
@@ -26,14 +26,6 @@ export interface Scale {
   proberPeakMb: number;
   listMs: number;
   gridMs: number;
-}
-
-const peakMb = (pid?: number): number =>
-  Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]) / 1024;
-
-function cpuMs(pid?: number): number {
-  const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1]?.split(' ').slice(11, 13) ?? [];
-  return (Number(user) + Number(system)) * 10;
 }
 
 async function replyMs(fleet: Fleet, path: string): Promise<number> {

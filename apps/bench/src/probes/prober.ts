@@ -1,7 +1,6 @@
 import assert from 'node:assert';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
@@ -13,11 +12,9 @@ import { stop, withTarget } from './processes';
 interface Load {
   monitors: number;
   intervalMs: number;
-  env?: NodeJS.ProcessEnv;
 }
 
 interface Running {
-  pid: number;
   /** Resolves at the batch that brings `count` more attempts, with how many had come by then. */
   handedIn(count: number): Promise<{ total: number; at: number }>;
 }
@@ -62,13 +59,11 @@ function withProber<Result>(load: Load, use: (prober: Running) => Promise<Result
       MIDWATCH_CONTROL_ORIGIN: `http://127.0.0.1:${(control.address() as AddressInfo).port}`,
       MIDWATCH_ALLOW_PRIVATE: '1',
       MIDWATCH_LOG_LEVEL: 'error',
-      ...load.env,
     };
     const cli = join(__dirname, '../../../cli/src/main.js');
     const prober = spawn(process.execPath, [cli, 'prober'], { env, stdio: ['ignore', 2, 2] });
     try {
       return await use({
-        pid: prober.pid as number,
         async handedIn(count) {
           const goal = last.total + count;
           await until(() => last.total >= goal || prober.exitCode !== null);
@@ -89,14 +84,5 @@ export function proberChecksPerSecond(count: number): Promise<number> {
     const start = await prober.handedIn(count / 4);
     const end = await prober.handedIn(count);
     return ((end.total - start.total) / (end.at - start.at)) * 1000;
-  });
-}
-
-/** Its peak resident memory, through its start, when all are due at once, and one whole interval after that. */
-export function proberMegabytes(monitors: number): Promise<number> {
-  return withProber({ monitors, intervalMs: 30_000 }, async (prober) => {
-    await prober.handedIn(monitors * 2);
-    const kibibytes = /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${prober.pid}/status`, 'utf8'))?.[1];
-    return (Number(kibibytes) * 1024) / 1e6;
   });
 }
