@@ -270,12 +270,11 @@ export class Client extends Calls {
 
   /** Recorded events, newest first, back to the one after `after` and to the time `since`. */
   events({ after = 0, since, ...filter }: FeedQuery = {}, limit?: number): Promise<CloudEvent[]> {
-    const earliest = since === undefined ? 0 : Date.parse(since);
     return this.list(
       '/events',
       filter,
       limit,
-      ({ position, time }) => position > after && Date.parse(time) >= earliest,
+      ({ position, time }) => position > after && (since === undefined || Date.parse(time) >= Date.parse(since)),
     );
   }
 

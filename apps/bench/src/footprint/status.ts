@@ -8,7 +8,7 @@ const BARE = 'bare `node -e 0`';
 function startToExit(args: string[], env: NodeJS.ProcessEnv = {}): Promise<number> {
   return medianWhenIdle(10, () => {
     const start = performance.now();
-    execFileSync(process.execPath, args, { env });
+    execFileSync(process.execPath, args, { env, stdio: 'pipe' });
     return Promise.resolve(performance.now() - start);
   });
 }
