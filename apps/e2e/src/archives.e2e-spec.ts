@@ -450,4 +450,28 @@ describe('erase', () => {
     // It is verified whole before its names are found to be taken.
     expect((await target.cli('import', file)).stderr).toContain('under these names already');
   });
+
+  it('makes room for a later archive of a name, though it shared a notice with others', async () => {
+    const [header, ...records] = linesOf(file).map((line) => JSON.parse(line.replaceAll('picky', 'paired')));
+    const saved = records.find(({ type, subject }) => type === 'runner.saved' && subject === 'paired');
+    const id = `grp_${'a'.repeat(24)}`;
+    const data = {
+      notice_id: id,
+      batch_id: id,
+      channel: null,
+      kind: 'page',
+      text: 'AGENT paired, other',
+      incident: null,
+    };
+    const shared = { ...saved, position: saved.position + 1, type: 'notice.queued', subject: 'midwatch', data };
+    const importAsOf = async (time) => {
+      const lines = [{ ...header, exported_at: time.toISOString() }, saved, shared].map((one) => JSON.stringify(one));
+      const { stderr, json } = await target.cli('import', sealed('paired', lines), '--json');
+      expect(json ?? stderr).toMatchObject({ repeated: false, runners: 1 });
+    };
+    await importAsOf(new Date(header.exported_at));
+    await expectErased(target, 'paired');
+    await importAsOf(new Date());
+    await expectReplayAgrees(target);
+  });
 });

@@ -39,8 +39,10 @@ function conflict(problem: string, remedy = ''): Refusal {
 /** Moves the stage into the log, after `base`. Only the snapshots of its own kinds are left in it by now. */
 export async function moveIntoLog(stage: Stage, base: number, operation: Operation): Promise<void> {
   const { sql, snapshots, events } = stage;
+  // A notice about several subjects outlives the erasure of them all. Once it is over, a copy may start its stream anew.
   const [shared] = await sql.query<{ name: string }>(
-    `select name from ${snapshots.table} join streams using (name) where streams.snapshot is not null limit 1`,
+    `select name from ${snapshots.table} join streams using (name)
+     where streams.snapshot is not null and not (name ^@ 'notice/grp_' and streams.due_at is null) limit 1`,
   );
   if (shared) throw conflict(`has the archive's ${shared.name.replace('/', ' ')} already`);
 
