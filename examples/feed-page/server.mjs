@@ -19,7 +19,12 @@ async function passFeed(request, response, query) {
     headers: { authorization: `Bearer ${MIDWATCH_TOKEN}`, 'last-event-id': request.headers['last-event-id'] ?? '' },
     signal: closing.signal,
   });
-  if (!reply.ok) throw new Error((await reply.json()).detail);
+  if (!reply.ok) {
+    const { detail } = await reply.json();
+    if (reply.status >= 429) throw new Error(detail);
+    // A wrong token or query, which another try would not mend.
+    return response.end(`event: refused\ndata: ${JSON.stringify(detail)}\n\n`);
+  }
   response.write('event: connected\ndata:\n\n');
   await pipeline(reply.body, response);
 }

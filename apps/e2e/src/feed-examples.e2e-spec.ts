@@ -2,7 +2,16 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { connectNats, eventually, HAS_BROWSER, launchBrowser, report, startCluster, tempFolder } from '#libs/testing';
+import {
+  connectNats,
+  eventually,
+  HAS_BROWSER,
+  launchBrowser,
+  PHONE,
+  report,
+  startCluster,
+  tempFolder,
+} from '#libs/testing';
 
 const EXAMPLES = join(__dirname, '../../../examples');
 const started = [];
@@ -81,7 +90,7 @@ describe('the service', () => {
 });
 
 (HAS_BROWSER ? it : it.skip)(
-  'the page shows each event once and as text, through a restart of the gateway',
+  'the page shows each event once and as text, through a restart of the gateway, and says why it is refused',
   async () => {
     const front = await cluster.serve(['gateway']);
     const server = example('feed-page/server.mjs', [], { ...reader, MIDWATCH_URL: front.url, PORT: '0' });
@@ -104,6 +113,11 @@ describe('the service', () => {
       const positions = (await client.events({ type: 'runner.completed' }, 2)).map(({ position }) => String(position));
       await eventually(async () => expect(await column(1)).toEqual(positions));
       await says('Live');
+
+      await page.setViewportSize(PHONE);
+      expect(await page.evaluate('document.documentElement.scrollWidth - innerWidth')).toBe(0);
+      await page.goto(`${address}?after=soon`);
+      await says('Refused: query.after must be integer.');
     } finally {
       await browser.close();
     }
