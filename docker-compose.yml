@@ -34,6 +34,9 @@ x-service: &service
 
 x-jobs: &jobs ['${MIDWATCH_JOBS:-./jobs}:/jobs']
 
+# To see how much room the database's disk has. Only PostgreSQL's own user can open the folder.
+x-database: &database ['postgres:/database:ro']
+
 services:
   postgres:
     image: postgres:15-bookworm
@@ -79,13 +82,22 @@ services:
     environment:
       <<: *environment
       MIDWATCH_TOKEN: ${MIDWATCH_TOKEN:?run deploy/make-env}
+      MIDWATCH_DISK_PATH: /database
+    volumes: *database
 
   ingest: { <<: *service, command: [serve, ingest] }
   relay: { <<: *service, command: [serve, relay] }
   scheduler: { <<: *service, command: [serve, scheduler] }
   projector: { <<: *service, command: [serve, projector] }
   alerter: { <<: *service, command: [serve, alerter] }
-  digest: { <<: *service, command: [serve, digest] }
+
+  digest:
+    <<: *service
+    command: [serve, digest]
+    environment:
+      <<: *environment
+      MIDWATCH_DISK_PATH: /database
+    volumes: *database
 
   # These two run your commands, which may write to their home and to /tmp.
   executor:

@@ -5,6 +5,8 @@ import type { Options } from './options';
 
 export interface Connection {
   client: Client;
+  /** Where this command reaches it. Behind a proxy, that is not where its gateway listens. */
+  url: string;
   /** Set for an installation that was found by its data folder. */
   local?: LocalInstallation;
 }
@@ -18,7 +20,7 @@ export async function connect(options: Options): Promise<Connection> {
   if (isRemote(options)) {
     const url = givenUrl();
     const token = givenToken();
-    if (token) return { client: new Client({ url, token }) };
+    if (token) return { client: new Client({ url, token }), url };
     throw new Failure(
       EXIT.usage,
       'MIDWATCH_URL is set, and MIDWATCH_TOKEN is not. Set it to a token from `midwatch tokens create`.',
@@ -31,7 +33,7 @@ export async function connect(options: Options): Promise<Connection> {
   if (!local) throw new Failure(EXIT.unreachable, `There is no Midwatch installation in ${folder}.\n${START_IT}`);
   // Beside MIDWATCH_URL, the token is that other installation's.
   const token = process.env.MIDWATCH_URL ? undefined : givenToken();
-  return { client: new Client({ url: local.url, token: token ?? local.token }), local };
+  return { client: new Client({ url: local.url, token: token ?? local.token }), url: local.url, local };
 }
 
 export async function clientFor(options: Options): Promise<Client> {

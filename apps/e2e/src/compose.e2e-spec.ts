@@ -118,6 +118,21 @@ withTools('the compose files, as plain processes on three NATS nodes with TLS', 
     await monitorIs('healthy');
   });
 
+  it("watch the database's disk, and give a new prober the proxy's address or the public one", async () => {
+    expect(await client.doctor()).toContainEqual(expect.objectContaining({ check: 'disk', level: 'ok' }));
+    const add = async (label) => (await stack.cli('probers', 'add', '--network', label)).stdout.split('\n');
+    expect(await add('cluster')).toEqual(
+      expect.arrayContaining([`MIDWATCH_CONTROL_ORIGIN=${origin}`, 'MIDWATCH_NETWORK_LABEL=cluster']),
+    );
+    await client.save({ public_url: 'http://127.0.0.1:9/midwatch/' });
+    expect(await add('far away')).toEqual(
+      expect.arrayContaining([
+        'MIDWATCH_CONTROL_ORIGIN=http://127.0.0.1:9/midwatch',
+        'MIDWATCH_NETWORK_LABEL="far away"',
+      ]),
+    );
+  });
+
   it('carry on when the leading node and one replica of each service are killed', async () => {
     const { leader } = (await manager.streams.info(EVENTS_STREAM)).cluster;
     const victims = [

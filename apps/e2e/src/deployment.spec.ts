@@ -46,6 +46,11 @@ having('docker-compose')('docker-compose config', () => {
     expect(services.proxy.ports).toMatchObject([{ host_ip: '127.0.0.1' }]);
     expect(those(({ environment }) => environment?.MIDWATCH_TOKEN)).toEqual(['gateway']);
     expect(those(({ environment }) => environment?.MIDWATCH_SECRET).sort()).toEqual(SERVICES.toSorted());
+    const [{ source }] = services.postgres.volumes;
+    for (const { environment, volumes } of [services.digest, services.gateway]) {
+      const target = environment.MIDWATCH_DISK_PATH;
+      expect(volumes).toContainEqual(expect.objectContaining({ source, target, read_only: true }));
+    }
   });
 
   it('has no default for any password or key', () => {

@@ -40,6 +40,7 @@ import type {
   Runner,
   RunOutput,
   Secret,
+  Settings,
   Silence,
   SilenceRequest,
   Status,
@@ -72,6 +73,10 @@ export class Client extends Calls {
 
   doctor(): Promise<Finding[]> {
     return this.ask('GET', '/doctor');
+  }
+
+  settings(): Promise<Settings> {
+    return this.ask('GET', '/settings');
   }
 
   apply(request: ApplyRequest): Promise<Applied> {

@@ -1,5 +1,5 @@
 import type { Prober } from '#libs/contracts';
-import { clientFor } from '../connection';
+import { clientFor, connect } from '../connection';
 import type { ListOptions, Options } from '../options';
 import { printList } from '../output/list';
 import { note, print, printJson, printResult } from '../output/streams';
@@ -23,16 +23,17 @@ export async function list(options: ListOptions): Promise<void> {
 }
 
 export async function add(options: Options & { network: string }): Promise<void> {
-  const client = await clientFor(options);
-  const { url } = await client.status();
+  const { client, url } = await connect(options);
+  const { public_url = url } = await client.settings();
   const prober = await client.addProber({ network_label: options.network });
   if (options.json) return printJson(prober);
   note('Give `midwatch prober` this environment on that network. Keep the key now: it is shown this once.');
-  // A label's characters need no more than these quotes, in a shell or a unit's environment file.
-  print(`MIDWATCH_CONTROL_ORIGIN=${url}
+  // A shell needs quotes only for a space. The environment files of kubectl and `docker run` keep them in the value.
+  const label = prober.network_label.includes(' ') ? `"${prober.network_label}"` : prober.network_label;
+  print(`MIDWATCH_CONTROL_ORIGIN=${public_url.replace(/\/+$/, '')}
 MIDWATCH_PROBER_ID=${prober.prober_id}
 MIDWATCH_PROBER_KEY=${prober.key}
-MIDWATCH_NETWORK_LABEL="${prober.network_label}"`);
+MIDWATCH_NETWORK_LABEL=${label}`);
 }
 
 export async function revoke(id: string, options: Options): Promise<void> {
