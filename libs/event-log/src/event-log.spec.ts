@@ -1,7 +1,7 @@
 import { rewriteLog } from './rewrite';
 import { LIMITS, Refusal } from '#libs/contracts';
 import { eventually, startPostgres } from '#libs/testing';
-import { Database, EventLog, LogTail, earliestTimer, eventsAfter, headOf, Outage, parseEvent } from '.';
+import { Database, EventLog, LogTail, earliestTimer, eventsAfter, headOf, Outage, pageToFold, parseEvent } from '.';
 
 /** Each event counts up the counters that it names, and records the values that its decision saw. */
 const counter = {
@@ -171,6 +171,7 @@ it('reads large events back in pages of bounded size', async () => {
   const { events, last } = await eventsAfter(database, start);
   expect([events.length, last]).toEqual([6, false]);
   expect(await appended()).toHaveLength(8);
+  expect(await pageToFold(database, start, start + 8)).toEqual(events.map(parseEvent));
 });
 
 it.each(["update events set type = 'x'", 'delete from events', 'truncate events'])('refuses %s', async (statement) => {
@@ -215,6 +216,10 @@ describe('the way past the append-only triggers', () => {
     }
     expect(read).toEqual(range(2500).map((at) => [at + 1, kept.includes(at + 1) ? 'counter.bumped' : 'event.erased']));
     expect((await eventsAfter(database, after + 9, after + 10)).events).toMatchObject([{ position: after + 10 }]);
+
+    const folded = [];
+    while (folded.length < 2500) folded.push(...(await pageToFold(database, after + folded.length, after + 2500)));
+    expect(folded).toEqual(await appended(after));
   });
 
   it('closes when the work ends, and does not open outside a transaction', async () => {

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Refusal, type Decide, type Fact, type NewEvent, type Read, type StreamKind } from '#libs/contracts';
-
+import { concernedAmong } from './concerned';
 import type { Sql } from './database';
 import { Group, type Pending } from './group';
 import { Outage } from './outage';
@@ -27,12 +27,15 @@ export class EventLog {
   private committing = false;
   private trip = 0;
   private cache = new SnapshotCache();
+  private readonly kindsOf: (type: string) => readonly StreamKind<unknown>[];
 
   constructor(
     private readonly sql: Sql,
     readonly kinds: readonly StreamKind<unknown>[],
     readonly leaseMs: number,
-  ) {}
+  ) {
+    this.kindsOf = concernedAmong(kinds);
+  }
 
   /** Resolves once the decision is committed. It is decided again whenever a stream that it read has moved. */
   execute<Command, Reply = Fact[]>(
@@ -80,7 +83,7 @@ export class EventLog {
 
   private nextGroup(): Group {
     this.cache.trim(this.trip);
-    const group = new Group(this.kinds, this.cache, ++this.trip, new Date());
+    const group = new Group(this.kindsOf, this.cache, ++this.trip, new Date());
     let taken = 0;
     for (const pending of this.waiting) {
       if (pending.alone && taken > 0) break;

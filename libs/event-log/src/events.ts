@@ -29,6 +29,17 @@ const ENVELOPE = `position, to_char(time at time zone 'UTC', 'YYYY-MM-DD"T"HH24:
   version, type, subject, traceparent, imported`;
 const COLUMNS = `${ENVELOPE}, data::text`;
 
+/**
+ * The events after $1 and through $2, or through the first one past it where retention has emptied that. They end early
+ * with the one that fills a page. A running sum costs as much as the rest of a read, so only such a page gets one.
+ */
+export const PAGE = `events where position > $1 and position <= case
+  when (select sum(size) from events where position > $1 and position <= $2) >= ${PAGE_BYTES} then (
+    select min(position) from (
+      select position, sum(size) over (order by position) as bytes from events where position > $1 and position <= $2
+    ) running where bytes >= ${PAGE_BYTES})
+  else coalesce((select min(position) from events where position >= $2), $2) end`;
+
 type Row = [number, string, number, string, string, string, boolean, string, number?];
 
 function fromRow([position, time, version, type, subject, traceparent, imported, json]: Row): StoredEvent {
@@ -55,26 +66,29 @@ export async function eventsAfter(sql: Sql, position: number, through = Infinity
   const end = Math.min(position + PAGE_EVENTS, through);
   const page = await rows(sql, {
     name: 'events after',
-    text: `select ${COLUMNS}, bytes from (
-             select *, sum(size) over (order by position) as bytes from events
-             where position > $1 and position <= coalesce((select min(position) from events where position >= $2), $2)
-           ) page where bytes - size < ${PAGE_BYTES} order by position`,
+    text: `select ${COLUMNS}, size from ${PAGE} order by position`,
     values: [position, end],
   });
-  const events = withTombstones(page.map(fromRow), position, end);
-  const full = events.length === PAGE_EVENTS || (page.at(-1)?.[8] ?? 0) >= PAGE_BYTES;
+  const events = withTombstones(page.map(fromRow), position, end, (tombstone) => tombstone);
+  const full =
+    events.length === PAGE_EVENTS || page.reduce((bytes, row) => bytes + (row[8] as number), 0) >= PAGE_BYTES;
   return { events, last: !full };
 }
 
 /** Fills the positions that retention has emptied, each with the time of the next event. That may lie past `end`. */
-function withTombstones(stored: StoredEvent[], after: number, end: number): StoredEvent[] {
+export function withTombstones<Event extends Pick<StoredEvent, 'position' | 'time' | 'traceparent'>>(
+  stored: Event[],
+  after: number,
+  end: number,
+  convert: (tombstone: StoredEvent) => Event,
+): Event[] {
   const last = stored.at(-1)?.position ?? after;
   if (last === after + stored.length && last <= end) return stored;
-  const events: StoredEvent[] = [];
+  const events: Event[] = [];
   for (const event of stored) {
     const { time, traceparent } = event;
     for (let position = after + events.length + 1; position < event.position && position <= end; position++)
-      events.push(fromRow([position, time, 1, 'event.erased', INSTALLATION, traceparent, false, '{}']));
+      events.push(convert(fromRow([position, time, 1, 'event.erased', INSTALLATION, traceparent, false, '{}'])));
     if (event.position <= end) events.push(event);
   }
   return events;

@@ -62,7 +62,7 @@ export class Group {
   private readonly folded: CachedStream[] = [];
 
   constructor(
-    private readonly kinds: readonly StreamKind<unknown>[],
+    private readonly kindsOf: (type: string) => readonly StreamKind<unknown>[],
     private readonly cache: SnapshotCache,
     private readonly trip: number,
     private readonly now: Date,
@@ -164,7 +164,7 @@ export class Group {
     stream.confirmedIn === this.trip - 1 && !stream.written;
 
   private fold(fact: Fact): void {
-    for (const kind of this.kinds) {
+    for (const kind of this.kindsOf(fact.type)) {
       for (const id of kind.idsOf(fact)) {
         const stream = this.open(kind, id);
         stream.state = kind.evolve(stream.state, fact, id);

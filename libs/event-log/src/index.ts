@@ -1,4 +1,6 @@
+export * from './concerned';
 export * from './cursors';
+export * from './folding-pages';
 export * from './database';
 export * from './event-log';
 export * from './events';

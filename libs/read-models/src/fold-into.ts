@@ -27,8 +27,9 @@ async function applyBlocks<Body>(
   events: LoggedEvent[],
   type: EventType,
 ): Promise<void> {
-  const ends = events.map(({ position }) => position).filter((position) => position % BLOCK === 0);
+  const ends = events.filter(({ position }) => position % BLOCK === 0).map(({ position }) => position);
   if (ends.length === 0) return;
+  if ((events[0] as LoggedEvent).position % BLOCK === 1 && !events.some((event) => event.type === type)) return;
   // One query passes over the blocks that have none, however many a flood of other events fills.
   const blocks = await sql.query<{ positions: number[] }>(
     `select json_agg(position order by position) as positions from events
@@ -44,24 +45,26 @@ async function apply<Body>(
   projection: Projection<Body>,
   events: LoggedEvent[],
 ): Promise<void> {
-  const steps: [id: string, event: LoggedEvent][] = [];
-  for (const event of events) for (const id of projection.idsOf(event)) steps.push([id, event]);
-  if (steps.length === 0) return;
+  const eventsOf = new Map<string, LoggedEvent[]>();
+  for (const event of events)
+    for (const id of projection.idsOf(event)) if (!eventsOf.get(id)?.push(event)) eventsOf.set(id, [event]);
+  if (eventsOf.size === 0) return;
   const table = `${schema}.${projection.name}`;
 
-  const ids = [...new Set(steps.map(([id]) => id))];
+  const ids = [...eventsOf.keys()];
   const stored = await find<Body>(sql, table, projection.mayBeStored ? ids.filter(projection.mayBeStored) : ids);
-  const rows = new Map<string, { body: Body | null }>(stored.map((row) => [row.id, row]));
+  const found = new Map(stored.map((row) => [row.id, row]));
   const created: Row<Body | null>[] = [];
-  for (const [id, event] of steps) {
-    const row = rows.get(id);
-    if (row && row.body !== null) {
-      row.body = projection.evolve(row.body, event, id);
-    } else {
-      const { subject, position } = projection.anonymous ? { subject: INSTALLATION, position: 0 } : event;
-      const made = { id, subject, position, body: projection.evolve(null, event, id) };
-      rows.set(id, made);
-      created.push(made);
+  for (const [id, steps] of eventsOf) {
+    let row: { body: Body | null } | undefined = found.get(id);
+    for (const event of steps) {
+      if (row && row.body !== null) {
+        row.body = projection.evolve(row.body, event, id);
+      } else {
+        const { subject, position } = projection.anonymous ? { subject: INSTALLATION, position: 0 } : event;
+        const made = { id, subject, position, body: projection.evolve(null, event, id) };
+        created.push((row = made));
+      }
     }
   }
 

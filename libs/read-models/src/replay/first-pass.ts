@@ -1,27 +1,27 @@
-import { parseEvent, type Database, type StoredEvent } from '#libs/event-log';
-import { pageAfter, type Shadow } from './shadow';
+import { pageToFold, type Database } from '#libs/event-log';
+import type { Shadow } from './shadow';
 
 /**
- * Brings both copies from the log's start to a position, reading it once. The next page is read, and the snapshots are
- * written, on connections of their own, so that PostgreSQL and this process work at the same time.
+ * Brings the copies from the log's start to a position, reading it once. The reading and each copy have a connection
+ * of their own, and may be a page apart, so that PostgreSQL and this process work at the same time.
  */
-export async function firstPass(database: Database, models: Shadow, snapshots: Shadow, through: number): Promise<void> {
-  const after = (position: number): Promise<StoredEvent[]> =>
-    position < through ? pageAfter(database, position, through) : Promise.resolve([]);
-  const beside = await database.session();
+export async function firstPass(database: Database, copies: Shadow[], through: number): Promise<void> {
+  // Rows are found by index or by place, though a scan looks cheaper to the planner while a table is growing.
+  for (const { sql } of copies) await sql.query('set enable_seqscan = off');
+  let underWay: Promise<unknown>[] = [];
   try {
-    for (let page = await after(0); page.length > 0;) {
-      const events = page.map(parseEvent);
-      const tasks = [
-        after(models.position + page.length),
-        snapshots.apply(events, beside),
-        models.apply(events),
-      ] as const;
-      // After a failure, nothing may still be writing when the copies are dropped.
-      await Promise.allSettled(tasks);
-      [page] = await Promise.all(tasks);
+    for (let position = 0; position < through;) {
+      const page = await pageToFold(database, position, through);
+      position += page.length;
+      const before = underWay;
+      underWay = copies.map((copy, index) => Promise.resolve(before[index]).then(() => copy.apply(page)));
+      for (const task of underWay) task.catch(() => undefined);
+      await Promise.all(before);
     }
+    await Promise.all(underWay);
   } finally {
-    beside.end();
+    // After a failure, nothing may still be writing when the copies are dropped.
+    await Promise.allSettled(underWay);
   }
+  for (const { sql } of copies) await sql.query('reset enable_seqscan');
 }

@@ -37,7 +37,10 @@ export async function replay(database: Database, request: Replay): Promise<Repla
       await session.query('set synchronous_commit = off');
       const swapped = request.verify ? [] : request.names.filter((name) => name !== SNAPSHOTS);
       await createShadowTables(database.url, request.names, swapped);
-      return await rebuild(database, session, request);
+      const beside = await database.session();
+      // Nothing may go on without the lock.
+      session.ended.addEventListener('abort', () => beside.end());
+      return await rebuild(database, session, beside, request).finally(() => beside.end());
     } finally {
       // The next replay drops whatever a broken connection leaves here. It may come before this one has closed.
       await session
@@ -49,7 +52,7 @@ export async function replay(database: Database, request: Replay): Promise<Repla
   }
 }
 
-async function rebuild(database: Database, sql: Sql, request: Replay): Promise<ReplayResult> {
+async function rebuild(database: Database, sql: Sql, beside: Sql, request: Replay): Promise<ReplayResult> {
   const { names, verify, kinds, interrupted } = request;
   const head = await headOf(sql);
   let reached = 0;
@@ -64,16 +67,20 @@ async function rebuild(database: Database, sql: Sql, request: Replay): Promise<R
 
   // One pass serves both as far as the projector has come. After that each has its own position to meet.
   const modelCopies = new Shadow(sql, models, onPage);
-  const snapshotCopies = new Shadow(sql, snapshots, onPage);
-  await firstPass(database, modelCopies, snapshotCopies, await cursorOf(sql, 'projector'));
+  const snapshotCopies = new Shadow(beside, snapshots, onPage);
+  await firstPass(database, [snapshotCopies, modelCopies], await cursorOf(sql, 'projector'));
 
-  const rebuilt = await compareReadModels(sql, modelCopies);
-  if (snapshots.length > 0) rebuilt.push(await compareSnapshots(sql, snapshotCopies));
+  const comparing = [
+    compareReadModels(sql, modelCopies),
+    snapshots.length > 0 ? compareSnapshots(beside, snapshotCopies).then((found) => [found]) : Promise.resolve([]),
+  ];
+  await Promise.allSettled(comparing);
+  const rebuilt = (await Promise.all(comparing)).flat();
   interrupted.throwIfAborted();
   if (!verify) {
     await swapReadModels(sql, modelCopies, interrupted);
     swapped = true;
-    if (snapshots.length > 0) await repairSnapshots(sql, snapshotCopies);
+    if (snapshots.length > 0) await repairSnapshots(beside, snapshotCopies);
   }
   return { events: reached, rebuilt };
 }

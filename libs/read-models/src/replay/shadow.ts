@@ -1,6 +1,6 @@
 import { DataSource, Table } from 'typeorm';
 import type { LoggedEvent } from '#libs/contracts';
-import { eventsAfter, parseEvent, type Sql, type StoredEvent } from '#libs/event-log';
+import { concernedAmong, pageToFold, type Sql } from '#libs/event-log';
 import { entityFor } from '../entities';
 import { foldInto } from '../fold-into';
 import type { Projection } from '../projection';
@@ -38,33 +38,33 @@ export async function indexShadowTable(sql: Sql, table: string): Promise<void> {
     await sql.query(`create index ${name} on ${SHADOW_SCHEMA}.${table} (${(columns as string[]).join()})`);
 }
 
-export async function pageAfter(sql: Sql, position: number, through: number): Promise<StoredEvent[]> {
-  const { events } = await eventsAfter(sql, position, through);
-  if (events.length === 0) throw new Error(`The log has no event after position ${position}.`);
-  return events;
-}
-
 /** Copies of some projections, folded from the start of the log. */
 export class Shadow {
   position = 0;
   private readonly seen = new SeenIds();
+  private readonly concerned: (type: string) => readonly Projection<unknown>[];
 
   constructor(
-    private readonly sql: Sql,
+    readonly sql: Sql,
     readonly projections: Projection<unknown>[],
     private readonly onPage: (position: number) => void,
-  ) {}
+  ) {
+    this.concerned = concernedAmong(projections);
+  }
 
   async catchUp(through: number): Promise<void> {
     while (this.projections.length > 0 && this.position < through)
-      await this.apply((await pageAfter(this.sql, this.position, through)).map(parseEvent));
+      await this.apply(await pageToFold(this.sql, this.position, through));
   }
 
   /** Folds the events that follow its position. */
-  async apply(events: LoggedEvent[], sql = this.sql): Promise<void> {
+  async apply(events: LoggedEvent[]): Promise<void> {
     const mayBeStored = (id: string): boolean => this.seen.add(id);
-    for (const projection of this.projections)
-      await foldInto(sql, SHADOW_SCHEMA, { ...projection, mayBeStored }, events);
+    const types = new Set<string>();
+    for (const { type } of events) types.add(type);
+    const concerned = new Set([...types].flatMap(this.concerned));
+    for (const projection of this.projections.filter((one) => concerned.has(one) || one.inBlocksOf))
+      await foldInto(this.sql, SHADOW_SCHEMA, { ...projection, mayBeStored }, events);
     this.position += events.length;
     this.onPage(this.position);
   }

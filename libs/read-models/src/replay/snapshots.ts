@@ -1,5 +1,5 @@
 import type { StreamKind } from '#libs/contracts';
-import { headOf, inTransaction, streamName, timerOf, type Sql } from '#libs/event-log';
+import { concernedAmong, headOf, inTransaction, streamName, timerOf, type Sql } from '#libs/event-log';
 import type { Projection } from '../projection';
 import { comparison, type Comparison } from './read-models';
 import { SHADOW_SCHEMA, type Shadow } from './shadow';
@@ -17,13 +17,13 @@ interface Snapshot {
 /** Every stream's snapshot and timer, as one projection by stream name. */
 export function snapshotsOf(kinds: readonly StreamKind<unknown>[]): Projection<Snapshot> {
   const byName = new Map(kinds.map((kind) => [kind.name, kind]));
+  const kindsOf = concernedAmong(kinds);
   return {
     name: SNAPSHOTS,
     initial: null,
     idsOf(event) {
-      // A loop, since `flatMap` would make an array for each of the many kinds that an event is not of.
       const names: string[] = [];
-      for (const kind of kinds) for (const id of kind.idsOf(event)) names.push(streamName(kind, id));
+      for (const kind of kindsOf(event.type)) for (const id of kind.idsOf(event)) names.push(streamName(kind, id));
       return names;
     },
     evolve(snapshot, event, name) {
