@@ -50,3 +50,21 @@ it('waits for the next slot when the window of the last has closed', () => {
   expect(timetable.take(80_000)).toBeUndefined();
   expect(timetable.nextAt).toBe(3_600_000);
 });
+
+it('checks each coming slot after a clock that was ahead is set back', () => {
+  const times = fc.tuple(
+    fc.nat(50_000),
+    fc.integer({ min: 1001, max: 86_400_000 }),
+    fc.integer({ min: 1000, max: 9000 }),
+  );
+  const property = fc.property(times, ([now, aheadMs, interval]) => {
+    const timetable = new Timetable();
+    timetable.assign([assignment('a', 5000, interval), assignment('b', 0, 10 ** 9)]);
+    while (timetable.take(now + aheadMs));
+    expect(timetable.take(now)).toBeUndefined();
+    const slot = now < 5000 ? 0 : Math.floor((now - 5000) / interval) + 1;
+    expect(timetable.nextAt).toBe(5000 + slot * interval);
+    expect(timetable.take(timetable.nextAt)).toMatchObject({ assignment: { monitor: 'a' }, slot, missed: 0 });
+  });
+  fc.assert(property, { seed: 5, numRuns: 100 });
+});

@@ -21,6 +21,8 @@ interface Entry {
 
 /** Time to hand an attempt in. With less than this left, a slot that began long ago is not worth starting. */
 const MARGIN_MS = 1000;
+/** A check that was made this much before its slot is as good as one on time. */
+const SLACK_MS = 1000;
 
 const keyOf = ({ monitor, probe }: { monitor: string; probe: string }): string => `${monitor} ${probe}`;
 
@@ -28,6 +30,7 @@ const keyOf = ({ monitor, probe }: { monitor: string; probe: string }): string =
 export class Timetable {
   private entries = new Map<string, Entry>();
   private readonly heap = new Heap<Entry>((a, b) => a.dueAt - b.dueAt);
+  private askedAt = -Infinity;
 
   /** Replaces all assignments. One whose revision is unchanged keeps its place. */
   assign(assignments: Assignment[]): void {
@@ -57,6 +60,8 @@ export class Timetable {
 
   /** The slot that has waited longest. A check shows the present, so it counts for the newest slot that has begun. */
   take(now: number): Slot | undefined {
+    if (now < this.askedAt - SLACK_MS) this.rewind(now);
+    this.askedAt = now;
     for (let entry = this.heap.peek(); entry && entry.dueAt <= now; entry = this.heap.peek()) {
       const { assignment, firstAt } = entry;
       const { interval_ms, window_ms } = assignment;
@@ -70,5 +75,16 @@ export class Timetable {
       if (until - now > Math.min(MARGIN_MS, window_ms / 2)) return { assignment, slot, until, missed };
     }
     return undefined;
+  }
+
+  /** The clock was set back. Slots that were taken while it was ahead are still to come, and need their checks. */
+  private rewind(now: number): void {
+    for (const entry of this.entries.values()) {
+      const { firstAt, assignment } = entry;
+      const coming = Math.max(Math.floor((now - firstAt) / assignment.interval_ms) + 1, 0);
+      if (coming >= entry.slot) continue;
+      Object.assign(entry, { slot: coming, dueAt: firstAt + coming * assignment.interval_ms, running: false });
+    }
+    this.heap.init([...this.entries.values()]);
   }
 }
