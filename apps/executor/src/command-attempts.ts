@@ -27,7 +27,12 @@ export class CommandAttempts implements OnApplicationShutdown {
     await this.commands.close();
   }
 
-  async run(claim: Claim, lease: HeldLease, output: OutputWriter, secrets: Map<string, string>): Promise<Ending> {
+  async run(
+    claim: Claim,
+    lease: HeldLease,
+    output: OutputWriter,
+    secrets: ReadonlyMap<string, string>,
+  ): Promise<Ending> {
     const { runId, run, definition, promptVersion, idempotencyKey, allowance } = claim;
     const attempt: CommandAttempt = {
       definition,

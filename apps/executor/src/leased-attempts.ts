@@ -51,7 +51,7 @@ export class LeasedAttempts {
     claim: Claim,
     lease: HeldLease,
     output: OutputWriter,
-    secrets: Map<string, string>,
+    secrets: ReadonlyMap<string, string>,
   ): Promise<Ending> {
     const { definition } = claim;
     if (definition.entrypoint !== undefined) return this.commands.run(claim, lease, output, secrets);

@@ -57,7 +57,7 @@ export class Lookout {
   private async lookInOrder(
     candidate: Candidate,
     surroundings: Surroundings,
-    secrets: Map<string, string>,
+    secrets: ReadonlyMap<string, string>,
     seen: Seen,
   ): Promise<void> {
     const { definition, logged } = candidate;
@@ -94,7 +94,7 @@ export class Lookout {
   private async lookAtInput(
     candidate: Candidate,
     surroundings: Surroundings,
-    secrets: Map<string, string>,
+    secrets: ReadonlyMap<string, string>,
     seen: Seen,
   ): Promise<Unmet | undefined> {
     const { runId, run, definition, promptVersion } = candidate;

@@ -22,6 +22,8 @@ const READ_BACK_MS = 15_000;
 
 /** Routine events wait this long for company. That keeps the consumers out of the way of a run that is starting. */
 const LINGER_MS = 15;
+/** While more keep coming they wait longer, since a consumer's cost is mostly for each batch. */
+const MOST_LINGERS = 6;
 const WORTH_A_TRIP = 500;
 
 function isRoutine(event: StoredEvent): boolean {
@@ -30,10 +32,14 @@ function isRoutine(event: StoredEvent): boolean {
 }
 
 async function nextPage(tail: LogTail, position: number): Promise<StoredEvent[]> {
-  const events = await tail.after(position);
-  if (events.length === 0 || events.length >= WORTH_A_TRIP || !events.every(isRoutine)) return events;
-  await delay(LINGER_MS);
-  return tail.after(position, WORTH_A_TRIP);
+  let events = await tail.after(position);
+  for (let lingers = 0, before = 0; lingers < MOST_LINGERS && events.length > before; lingers++) {
+    if (events.length >= WORTH_A_TRIP || !events.every(isRoutine)) break;
+    before = events.length;
+    await delay(LINGER_MS);
+    events = await tail.after(position, WORTH_A_TRIP);
+  }
+  return events;
 }
 
 /** Publishes the log, in order, to MIDWATCH_EVENTS. The stream's last sequence is its cursor. */

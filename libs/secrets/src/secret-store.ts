@@ -1,4 +1,5 @@
 import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } from 'node:crypto';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Secret } from '#libs/contracts';
 import type { Sql } from '#libs/event-log';
 import { MOVED_PREFIX, fromEnvironment } from './references';
@@ -11,6 +12,7 @@ const TAG_BYTES = 16;
 export class SecretStore {
   private readonly sealingKey: Buffer;
   private readonly namingKey: Buffer;
+  private nextReading: Promise<ReadonlyMap<string, string>> | undefined;
 
   constructor(
     private readonly sql: Sql,
@@ -50,8 +52,13 @@ export class SecretStore {
     return rows.map(({ name, updated_at }) => ({ name, updated_at: updated_at.toISOString() }));
   }
 
-  /** Every secret's value, by name. */
-  async values(): Promise<Map<string, string>> {
+  /** Every secret's value, by name. Those who ask in one turn of the event loop share a reading. */
+  values(): Promise<ReadonlyMap<string, string>> {
+    return (this.nextReading ??= nextTurn().then(() => this.read()));
+  }
+
+  private async read(): Promise<ReadonlyMap<string, string>> {
+    this.nextReading = undefined;
     const rows = await this.sql.query<{ name: string; sealed: Buffer }>({
       name: 'secrets',
       text: 'select name, sealed from secrets',

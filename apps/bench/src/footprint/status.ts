@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { startUp } from '#libs/testing';
 import type { Measure } from '../measure';
 import { medianWhenIdle } from '../timing';
 
@@ -13,12 +14,25 @@ function startToExit(args: string[], env: NodeJS.ProcessEnv = {}): Promise<numbe
   });
 }
 
+/** Of an installation of the usual size, whose runners have each had a run. */
+async function status(): Promise<number> {
+  const up = await startUp();
+  try {
+    const runners = Array.from({ length: 100 }, (_, index) => `hourly-${index}`);
+    await up.client.save(...runners.map((runner) => ({ runner, builtin: 'noop', schedule: '@hourly' })));
+    await Promise.all(runners.map((runner) => up.client.finish(runner)));
+    return await startToExit([require.resolve('../../../cli/src/main'), 'status'], { MIDWATCH_DATA: up.data });
+  } finally {
+    await up.stop();
+  }
+}
+
 export const STATUS_MEASURE: Measure = {
   name: 'status',
   title: 'Start to exit, median, in milliseconds',
   lowerIsBetter: true,
   contenders: {
-    [STATUS]: ({ up }) => startToExit([require.resolve('../../../cli/src/main'), 'status'], { MIDWATCH_DATA: up.data }),
+    [STATUS]: status,
     [BARE]: () => startToExit(['-e', '0']),
   },
   comparisons: [{ ours: STATUS, theirs: BARE, goal: 2.5, label: 'midwatch status, against bare Node' }],

@@ -8,6 +8,7 @@ const escaped = (character: string): string => `\\u${character.charCodeAt(0).toS
 
 /** Text that a terminal only displays. */
 export function inert(text: string): string {
+  if (/^[\x20-\x7e]*$/.test(text)) return text;
   return stripVTControlCharacters(text).replace(/\r\n?/g, '\n').replace(CONTROLS, escaped);
 }
 

@@ -4,6 +4,9 @@ import type { EventStream } from '../http/event-stream';
 
 const KEEP_ALIVE_MS = 10_000;
 
+/** Each page as its first reader got it. One filter only, so that many different ones cannot multiply its memory. */
+const encoded = new WeakMap<StoredEvent[], { key: string; bytes: Buffer }>();
+
 /** Writes the log's events to one reader, at that reader's own pace, until it goes away or its token is revoked. */
 export async function followLog(
   tail: LogTail,
@@ -12,25 +15,35 @@ export async function followLog(
   filter: EventFilter,
   tokenId: string | undefined,
 ): Promise<void> {
-  const matches = matcher(filter);
   let position = after;
   let wroteAt = 0;
-  let text = '';
+  let text: string | Buffer = '';
   while (!stream.closed.aborted) {
     // A keep-alive carries the position reached, so that a reader whose filter matched nothing still resumes from here.
-    if (text === '' && Date.now() - wroteAt > KEEP_ALIVE_MS) text = `: keep-alive\nid: ${position}\n\n`;
-    if (text !== '') {
+    if (text.length === 0 && Date.now() - wroteAt > KEEP_ALIVE_MS) text = `: keep-alive\nid: ${position}\n\n`;
+    if (text.length > 0) {
       await stream.write(text);
       wroteAt = Date.now();
     }
     const events = await tail.after(position);
     if (events.some((event) => revokes(event, tokenId))) return;
     position += events.length;
-    text = events
-      .filter((event) => !event.imported && matches(event))
-      .map((event) => `id: ${event.position}\ndata: ${cloudEventJson(event)}\n\n`)
-      .join('');
+    text = messagesFor(events, filter);
   }
+}
+
+/** Readers that keep up get the same pages, so those with one filter share the bytes too. */
+function messagesFor(events: StoredEvent[], filter: EventFilter): Buffer {
+  const key = JSON.stringify([filter.type, filter.subject]);
+  const known = encoded.get(events);
+  if (known?.key === key) return known.bytes;
+  const matches = matcher(filter);
+  const messages = events
+    .filter((event) => !event.imported && matches(event))
+    .map((event) => `id: ${event.position}\ndata: ${cloudEventJson(event)}\n\n`);
+  const bytes = Buffer.from(messages.join(''));
+  if (!known) encoded.set(events, { key, bytes });
+  return bytes;
 }
 
 function revokes(event: StoredEvent, tokenId: string | undefined): boolean {

@@ -24,7 +24,7 @@ export class EventStream {
   }
 
   /** Waits while the reader is behind, so that a stalled one costs no more than this one write. */
-  async write(text: string): Promise<void> {
+  async write(text: string | Buffer): Promise<void> {
     if (this.response.write(text)) return;
     await once(this.response, 'drain', { signal: this.closed }).catch(() => undefined);
   }
