@@ -33,6 +33,5 @@ export function verify(secret: string, claim: Claim, purpose: ProberPurpose, bod
     .update(`midwatch/v1/${purpose}\n${prober}\n${timestamp}\n`)
     .update(body)
     .digest();
-  if (!timingSafeEqual(signature, expected))
-    throw new Unsigned('The signature is wrong. Check MIDWATCH_PROBER_ID and MIDWATCH_PROBER_KEY.');
+  if (!timingSafeEqual(signature, expected)) throw new Unsigned('The signature is wrong.');
 }
