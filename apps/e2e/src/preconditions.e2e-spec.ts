@@ -83,6 +83,27 @@ it.concurrent('does the work once for twenty concurrent triggers with one key', 
   expect(await client.finish('once', {})).toMatchObject({ refused_by: 'input_schema' });
 });
 
+it.concurrent('hands the job no input that is broken, garbled or rounded', async () => {
+  await save('exact', { input: { file: 'exact.json' } }, 'cat "$MIDWATCH_CONTEXT"');
+  const inputOf = async ({ run_id }) => JSON.parse(await client.printed(run_id)).input;
+  write('exact.json', '{"id": 9007199254740993}');
+  expect(await inputOf(await client.finish('exact'))).toEqual({ id: '9007199254740993' });
+  const { body } = await up.api('POST', '/api/v1/runners/trigger', '{"runner_id": "exact", "input": 9007199254740995}');
+  expect(await inputOf(await client.ended(body.run_id))).toBe('9007199254740995');
+  for (const content of ['{"id": 1,', Buffer.from('{"name": "café"}', 'latin1')]) {
+    write('exact.json', content);
+    expect(await client.finish('exact')).toMatchObject({ error: expect.stringContaining('exact.json is not JSON') });
+  }
+});
+
+it.concurrent("cuts off a schema's slow pattern, and goes on checking", async () => {
+  write('slow.schema.json', JSON.stringify({ pattern: '^(a+)+$' }));
+  await save('slow', { input: { command: 'true', schema: 'slow.schema.json' } });
+  const slow = await client.finish('slow', `${'a'.repeat(100)}!`);
+  expect(slow).toMatchObject({ refused_by: 'input_schema', error: expect.stringContaining('took over 5 s') });
+  expect(await client.finish('slow', 'aaa')).toMatchObject({ status: 'succeeded' });
+});
+
 it.concurrent('takes input from a URL or a command, and hands it to the job', async () => {
   statuses['/export'] = 200;
   const show = 'cat "$MIDWATCH_CONTEXT"';

@@ -14,7 +14,7 @@ let cluster;
 let gateway;
 
 beforeAll(async () => {
-  cluster = await startCluster();
+  cluster = await startCluster({ NODE_OPTIONS: '--max-old-space-size=384' });
   gateway = await cluster.serve(['gateway', 'relay', 'projector']);
   await gateway.client.save({ runner: 'job', builtin: 'noop', overlap: 'allow' });
 });
@@ -46,6 +46,7 @@ describe('a bad request gets problem details, and appends nothing', () => {
     ],
     ['too deep an input', 'POST', TRIGGER, `{"runner_id": "job", "input": ${nested(64)}}`, 400, '64 levels'],
     ['a million levels', 'POST', TRIGGER, nested(1_000_000), 400, '64 levels'],
+    ['a million triggers', 'POST', TRIGGER, `[${'{},'.repeat(1_000_000)}{}]`, 400, '1000 items'],
     ['an empty batch', 'POST', TRIGGER, [], 400, '1 items'],
     ['1,001 triggers', 'POST', TRIGGER, Array(1001).fill(job), 400, '1000 items'],
     ['an unknown runner', 'POST', TRIGGER, { runner_id: 'nobody' }, 404, '"nobody"'],
@@ -74,6 +75,13 @@ describe('a bad request gets problem details, and appends nothing', () => {
   it('broken JSON from a stranger, who is told only about the token', async () => {
     const reply = await gateway.api('POST', TRIGGER, '{', { authorization: 'Bearer unknown' });
     expect(reply.body).toEqual(problem(401, 'token'));
+  });
+
+  it('a body that is not UTF-8', async () => {
+    const body = Buffer.from(JSON.stringify({ ...job, input: 'café' }), 'latin1');
+    const headers = { authorization: `Bearer ${gateway.token}` };
+    const reply = await fetch(gateway.url + TRIGGER, { method: 'POST', headers, body });
+    expect(await reply.json()).toEqual(problem(400, 'UTF-8'));
   });
 
   it('a Last-Event-ID that is no position', async () => {

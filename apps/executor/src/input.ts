@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
@@ -9,8 +10,10 @@ const FETCH_MS = 60_000;
 /** A runner's input, as it stood when the run was about to start. */
 export interface Input {
   revision: string;
-  /** Absent when it is larger than can be checked or handed over. */
+  /** Absent when it is larger than can be checked or handed over, or is `binary`. */
   text?: string;
+  /** It is not UTF-8, and would arrive garbled. */
+  binary?: true;
   changedAt?: Date;
 }
 
@@ -78,5 +81,9 @@ async function consume(chunks: Readable | AsyncIterable<Uint8Array> | Uint8Array
     if (bytes > LIMITS.sourceInputBytes) kept = undefined;
     kept?.push(chunk);
   }
-  return { revision: hash.digest('hex'), text: kept && new TextDecoder().decode(Buffer.concat(kept)) };
+  const whole = kept && Buffer.concat(kept);
+  const revision = hash.digest('hex');
+  return whole && !isUtf8(whole)
+    ? { revision, binary: true }
+    : { revision, text: whole && new TextDecoder().decode(whole) };
 }

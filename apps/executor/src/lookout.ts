@@ -5,7 +5,8 @@ import { LIMITS, cut, messageOf, type RunnerDefinition, type Unmet } from '#libs
 import { hashOf, keyFor, type OpenRun, type Sightings } from '#libs/runs';
 import { SecretStore } from '#libs/secrets';
 import { InputFault, loadInput } from './input';
-import { breaksSchema, isTooOld, jsonOf } from './input-rules';
+import { isBrokenJson, isTooOld, jsonOf } from './input-rules';
+import { breaksSchema } from './input-schema';
 import { persist } from './persist';
 
 export interface Candidate {
@@ -103,7 +104,8 @@ export class Lookout {
 
     if (source && run.input !== undefined && run.trigger !== 'dead_letter') {
       // An input that came with the trigger stands in for the source.
-      const unmet = source.schema === undefined ? undefined : await breaksSchema(source.schema, run.input);
+      const unmet =
+        source.schema === undefined ? undefined : await breaksSchema(source.schema, JSON.stringify(run.input));
       if (unmet) return unmet;
     } else if (source) {
       const loaded = await loadInput(source, {
@@ -111,8 +113,10 @@ export class Lookout {
         capture: (command, timeoutMs) => captureCommand(this.commands, definition, command, secrets, timeoutMs),
       });
       const json = jsonOf(loaded);
+      const jsonText = json === undefined ? undefined : loaded.text;
       const unmet =
-        (source.schema === undefined ? undefined : await breaksSchema(source.schema, json)) ??
+        (json === undefined ? isBrokenJson(source, loaded) : undefined) ??
+        (source.schema === undefined ? undefined : await breaksSchema(source.schema, jsonText)) ??
         (source.max_age === undefined ? undefined : isTooOld(loaded, source.max_age, Date.now()));
       if (unmet) return unmet;
       if (run.input === undefined) [seen.input, input_revision] = [json ?? loaded.text, loaded.revision];

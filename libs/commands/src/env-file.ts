@@ -1,6 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
-import { parse } from 'dotenv';
-import { LIMITS } from '#libs/contracts';
+import { LIMITS, messageOf } from '#libs/contracts';
+import { parseEnvLines } from './env-lines';
 
 export async function readEnvFile(path: string): Promise<Record<string, string>> {
   const refusal = (why: string): Error => new Error(`The env_file ${path} ${why}.`);
@@ -14,5 +14,9 @@ export async function readEnvFile(path: string): Promise<Record<string, string>>
   if (file.size > LIMITS.fileBytes) throw refusal(`is over the limit of ${LIMITS.fileBytes} bytes. Shorten it`);
   const text = new TextDecoder().decode(await readFile(path).catch(unreadable));
   if (text.includes('\0')) throw refusal('holds NUL characters, as UTF-16 does. Save it as UTF-8');
-  return parse(text);
+  try {
+    return parseEnvLines(text);
+  } catch (error) {
+    throw refusal(messageOf(error));
+  }
 }

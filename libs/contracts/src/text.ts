@@ -30,3 +30,15 @@ export function messageOf(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   return error instanceof AggregateError && !error.message ? messageOf(error.errors[0]) : error.message;
 }
+
+/** `JSON.parse`, except that a whole number which it would round, such as a 64-bit id, is kept as text. */
+export function parseJson(text: string): unknown {
+  const value: unknown = JSON.parse(text);
+  if (!/\d{16}/.test(text)) return value;
+  let inString = false;
+  const quoted = text.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
+    if (token === '"') inString = !inString;
+    return !inString && /^-?\d{16,}$/.test(token) && String(Number(token)) !== token ? `"${token}"` : token;
+  });
+  return quoted.length === text.length ? value : JSON.parse(quoted);
+}

@@ -1,4 +1,4 @@
-import { LIMITS, messageOf, nestsDeeperThan, REFUSAL_CODES, type Run } from '#libs/contracts';
+import { LIMITS, messageOf, nestsDeeperThan, parseJson, REFUSAL_CODES, type Run } from '#libs/contracts';
 import { clientFor } from '../connection';
 import { EXIT, Failure } from '../failure';
 import type { ListOptions, Options } from '../options';
@@ -94,7 +94,7 @@ async function showOutput(watch: RunWatch): Promise<void> {
 function parseInput(text: string): unknown {
   let input: unknown;
   try {
-    input = JSON.parse(text.trim());
+    input = parseJson(text.trim());
   } catch (error) {
     throw new Failure(EXIT.usage, `--input is not JSON: ${messageOf(error)}\nQuote it whole: --input '{"key": 1}'`);
   }

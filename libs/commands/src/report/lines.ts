@@ -1,3 +1,5 @@
+import { isUtf8 } from 'node:buffer';
+
 const NEWLINE = 0x0a;
 const decoder = new TextDecoder();
 
@@ -6,6 +8,8 @@ export interface Line {
   text: string;
   /** Then `text` is only its start. */
   tooLong: boolean;
+  /** It is not UTF-8. */
+  garbled: boolean;
 }
 
 /** Splits bytes into lines, keeping no more than `maxBytes` of any. */
@@ -42,10 +46,11 @@ export class Lines {
   private endLine(): void {
     this.number++;
     if (this.bytes === 0) return;
-    const text = decoder.decode(Buffer.concat(this.parts)).trim();
+    const bytes = Buffer.concat(this.parts);
+    const text = decoder.decode(bytes).trim();
     const tooLong = this.bytes > this.maxBytes;
     this.parts = [];
     this.bytes = 0;
-    if (text) this.onLine({ number: this.number, text, tooLong });
+    if (text) this.onLine({ number: this.number, text, tooLong, garbled: !isUtf8(bytes) });
   }
 }

@@ -67,13 +67,35 @@ it('takes any value under any key, and any bytes', () => {
 it.each([
   ['plain text', 'line 1 is not one JSON object'],
   [{ produce: 1 }, 'the key "produce" is unknown'],
-  [{ produced: '3' }, '`produced` must be a number'],
+  [{ produced: '1,500' }, '`produced` must be a number'],
+  [{ usage: { cost_usd: 1, prompt_tokens: 9 } }, 'nothing was counted'],
   [{ usage: { usd: -1 } }, '`usage.usd` must be a number'],
   [{ dead_letter: { reason: 'x' } }, 'with an `item`'],
   [{ summary: 'x'.repeat(LIMITS.reportLineBytes) }, 'over the limit'],
 ])('notes a bad line and reads on (%#)', (line, note) => {
   const expected = { failure: null, progress: { produced: 2 }, notes: [expect.stringContaining(note)] };
   expect(read(line, { produced: 2 })).toMatchObject(expected);
+});
+
+it('takes numbers in quotes, and several objects in a list', () => {
+  const lines = [{ produced: '  3\n' }, [{ produced: 1 }, { usage: { input_tokens: '9', usd: '.25' } }]];
+  expect(read(...lines)).toMatchObject({ progress: { produced: 4, tokens: 9, cost_usd: 0.25 }, notes: [] });
+});
+
+it('fails for an error that is spread over several lines', () => {
+  const lines = JSON.stringify({ error: { symptom: 'drift' } }, null, 2).split('\n');
+  expect(read(...lines).failure.message).toContain('`error` on report line 2');
+});
+
+it('says when a class or a character is lost', () => {
+  const { failure, notes } = parse([Buffer.from('{"error": {"class": "stat", "symptom": "café"}}', 'latin1')]);
+  expect(failure.class).toBe('unknown');
+  expect(notes).toEqual([expect.stringContaining('not UTF-8'), expect.stringContaining('"stat" is none of')]);
+});
+
+it('keeps each digit of a long id', () => {
+  const { deadItems } = read('{"dead_letter": {"item": {"id": 9007199254740993}}}');
+  expect(deadItems).toMatchObject([{ item: { id: '9007199254740993' } }]);
 });
 
 it('notes only so many', () => {

@@ -2,12 +2,13 @@ import { cut, LIMITS, mapStrings, nestsDeeperThan, type DeadItem, type Heartbeat
 import type { Failure, Reported } from '../protocol';
 import { Lines, type Line } from './lines';
 import { ReportedOutputs } from './outputs';
-import { classOf, failureOf, isAmount, isCount, isObject, parseObject, scalarText } from './values';
+import { amountIn, classOf, countIn, failureOf, isObject, parseObjects, scalarText } from './values';
 
 const MAX_NOTES = 20;
 /** Leaves room in the event for the reason and the ids. */
 const MAX_ITEM_BYTES = LIMITS.eventBytes - 64 * 1024;
 const KEYS = 'heartbeat, produced, summary, usage, output, dead_letter and error';
+const USAGE_KEYS = ['input_tokens', 'output_tokens', 'usd'];
 
 /** Adds up the report lines of one attempt. */
 export class Report {
@@ -75,10 +76,11 @@ export class Report {
     else if (this.notes === MAX_NOTES + 1) this.onNote('Further faults in the report are not noted.');
   }
 
-  private read({ number, text, tooLong }: Line): void {
-    const fields = tooLong ? undefined : parseObject(text);
-    if (fields) {
-      for (const [key, value] of Object.entries(fields)) {
+  private read({ number, text, tooLong, garbled }: Line): void {
+    const objects = tooLong ? undefined : parseObjects(text);
+    if (objects) {
+      if (garbled) this.note(`Report line ${number} is not UTF-8, so some of its characters are lost.`);
+      for (const [key, value] of objects.flatMap((fields) => Object.entries(fields))) {
         // Many serializers write a field that is not set as null.
         const fault = value === null ? undefined : this.apply(key, value);
         if (fault) this.note(`Report line ${number}: ${fault}.`);
@@ -89,7 +91,7 @@ export class Report {
     const fault = tooLong ? `is over the limit of ${LIMITS.reportLineBytes} bytes` : 'is not one JSON object';
     this.note(`Report line ${number} ${fault}, and was passed over.`);
     // A job that tried to report an error, or to hand over work, must not pass for a success.
-    const key = /^\{\s*["']?(error|dead_letter|output)["']?\s*:/.exec(text)?.[1];
+    const key = /^(?:\[?\s*\{\s*["']?|")(error|dead_letter|output)["']?\s*:/.exec(text)?.[1];
     const named = key === 'error' ? /class["']?\s*:\s*["']?(\w+)/.exec(text)?.[1] : undefined;
     if (key === 'error' || key === 'output' || (key && tooLong))
       this.fail(`the \`${key}\` on report line ${number} ${fault}`, classOf(named));
@@ -101,10 +103,12 @@ export class Report {
       case 'heartbeat':
         this.heartbeat = { at: new Date().toISOString(), note: this.clean(scalarText(value) ?? '') };
         return;
-      case 'produced':
-        if (!isAmount(value)) return '`produced` must be a number, 0 or more';
-        this.produced += value;
+      case 'produced': {
+        const amount = amountIn(value);
+        if (amount === undefined) return '`produced` must be a number, 0 or more';
+        this.produced += amount;
         return;
+      }
       case 'summary': {
         const text = scalarText(value);
         if (text === undefined) return '`summary` must be text';
@@ -117,7 +121,10 @@ export class Report {
         return this.addDeadItem(value);
       case 'error': {
         const failure = failureOf(value);
-        return this.fail(failure.message, failure.class, failure);
+        this.fail(failure.message, failure.class, failure);
+        const named = isObject(value) ? scalarText(value.class) : undefined;
+        if (!named || failure.class !== 'unknown' || /^unknown$/i.test(named)) return;
+        return `the class "${named}" is none of model, tool, state and unknown, and counts as unknown`;
       }
       case 'output': {
         const fault = this.outputs.add(value);
@@ -131,13 +138,16 @@ export class Report {
   /** Each field that is right counts, so that a slip in one loses no money. */
   private addUsage(usage: unknown): string | void {
     if (!isObject(usage)) return '`usage` must be an object, such as {"usd": 0.004}';
-    const usd = usage.usd ?? 0;
-    const counts = [usage.input_tokens ?? 0, usage.output_tokens ?? 0];
-    for (const count of counts) if (isCount(count)) this.tokens += count;
-    if (!isAmount(usd)) return '`usage.usd` must be a number, 0 or more';
+    const usd = amountIn(usage.usd ?? 0);
+    const counts = [usage.input_tokens ?? 0, usage.output_tokens ?? 0].map(countIn);
+    for (const count of counts) this.tokens += count ?? 0;
+    if (usd === undefined) return '`usage.usd` must be a number, 0 or more';
     this.microDollars += Math.round(usd * 1e6);
-    if (!counts.every(isCount))
+    if (counts.includes(undefined))
       return '`usage.input_tokens` and `usage.output_tokens` must be whole numbers, 0 or more';
+    // A provider's own usage object has further keys, but one with none of these would pass for free.
+    if (Object.keys(usage).length > 0 && !USAGE_KEYS.some((key) => key in usage))
+      return `\`usage\` has none of ${USAGE_KEYS.join(', ')}, so nothing was counted`;
   }
 
   private addDeadItem(letter: unknown): string | void {

@@ -1,5 +1,5 @@
 // Reads the values of report lines.
-import type { FailureClass } from '#libs/contracts';
+import { parseJson, type FailureClass } from '#libs/contracts';
 import type { Failure } from '../protocol';
 
 const CLASSES: readonly FailureClass[] = ['model', 'tool', 'state', 'unknown'];
@@ -10,22 +10,27 @@ export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-export function parseObject(text: string): Record<string, unknown> | undefined {
+/** One object, or a list of them. */
+export function parseObjects(text: string): Record<string, unknown>[] | undefined {
   // An exception costs microseconds, which add up when a job sends plain text here.
-  if (!text.startsWith('{') || !text.endsWith('}')) return undefined;
+  if (!['{}', '[]'].includes(`${text[0]}${text.at(-1)}`)) return undefined;
   try {
-    return JSON.parse(text) as Record<string, unknown>;
+    const objects = [parseJson(text)].flat();
+    return objects.every(isObject) ? objects : undefined;
   } catch {
     return undefined;
   }
 }
 
-export function isAmount(value: unknown): value is number {
-  return typeof value === 'number' && value >= 0 && value <= MAX_AMOUNT;
+/** A shell's tools write a number in quotes, as `jq --arg` does, and `wc` pads it. */
+export function amountIn(value: unknown): number | undefined {
+  const amount = typeof value === 'string' && /^(\d+|\d*\.\d+)$/.test(value.trim()) ? Number(value) : value;
+  return typeof amount === 'number' && amount >= 0 && amount <= MAX_AMOUNT ? amount : undefined;
 }
 
-export function isCount(value: unknown): value is number {
-  return isAmount(value) && Number.isInteger(value);
+export function countIn(value: unknown): number | undefined {
+  const amount = amountIn(value);
+  return Number.isInteger(amount) ? amount : undefined;
 }
 
 /** Text, a number or a boolean, as text. */

@@ -36,6 +36,7 @@ export function parseSkillMd(text: string, file: string, folderName: string): Sk
 
   // People write prose after a key, colons and all. In a description, a # starts no comment either.
   const yaml = frontMatter
+    .replace(/^([\w-]+):\u00A0/gm, '$1: ')
     .replace(DESCRIPTION, (_, gap: string, prose: string) => `description:${gap}${quoted(prose)}`)
     .replace(TEXT_ENTRY, (entry, key: string, value: string) => (isYaml(entry) ? entry : `${key}: ${quoted(value)}`));
   const { sources, faults } = parseYaml(`${yaml}\n`, file);

@@ -60,6 +60,7 @@ it.each([
   ["description: It's for: pages\n  and for: posts", "It's for: pages and for: posts"],
   ['description: "Audit" means: read', '"Audit" means: read'],
   ['description: One: a\n\n  Two', 'One: a\nTwo'],
+  ['description:\u00A0Pasted', 'Pasted'],
   ['description: [beta] Audits pages', '[beta] Audits pages'],
   ['description: Fixes issue #12 and the like', 'Fixes issue #12 and the like'],
   ['description:\n  Use when: a page is new', 'Use when: a page is new'],
