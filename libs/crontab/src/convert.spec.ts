@@ -3,8 +3,9 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { parse } from 'yaml';
-import { loadPaths } from '#libs/manifest';
-import { tempFolder } from '#libs/testing';
+import { Refusal } from '#libs/contracts';
+import { checkDocument, loadPaths } from '#libs/manifest';
+import { slipsOf, tempFolder } from '#libs/testing';
 import { convertCrontab, ownerByPath } from '.';
 
 const HOMES = { ada: '/home/ada', root: '/root', backup: '/var/backups', nobody: '/nonexistent' };
@@ -88,6 +89,30 @@ it('hands any value and any input to the command unchanged', async () => {
     expect(await output(`A=<${value}>\n@daily printenv A; cat%${input}.`)).toBe(`<${value}>\n${input}.\n`);
   });
   await fc.assert(property, { seed: 3, numRuns: 40 });
+});
+
+it('makes a valid runbook of each job of any crontab, or says why it does not', () => {
+  const crontabs = slipsOf(
+    [
+      'A="b c"\n# Nightly\n0 3 * * 1-5 cd /srv && ./sync%yes\n@daily root /opt/x',
+      'CRON_TZ=UTC\nHOME=/a\n@reboot x\n* * * * * y',
+    ],
+    [...'\n\t *%\\"#=@:/\u0085\u2028\x1b', '${X}', 'SHELL=', '__proto__=1\n'],
+  );
+  const holds = fc.property(crontabs, fc.constantFrom(ADA, SYSTEM, undefined), (text, owner) => {
+    let converted;
+    try {
+      converted = convert(text, owner);
+    } catch (error) {
+      return void expect(error).toBeInstanceOf(Refusal);
+    }
+    const { runbooks, leftOut } = converted;
+    const lines = text.split(/[\r\n]/).map((line) => line.trim());
+    const jobs = lines.filter((line) => /^[^#]/.test(line) && !/^("?)[^\s="'*@\d][^\s="']*\1\s*=/.test(line));
+    expect(runbooks.length + leftOut.length).toBe(jobs.length);
+    for (const runbook of runbooks) expect(checkDocument(parse(runbook.text), '/a.yaml').faults).toBeUndefined();
+  });
+  fc.assert(holds, { seed: 1, numRuns: 200 });
 });
 
 it.each(['\r\n', '\r', ' \t\n  '])('reads lines that end in %j as clean ones', (end) => {

@@ -49,6 +49,9 @@ export function readLines(crontab: string): { jobs: Job[]; unreadable: Line[] } 
       jobs.push({ ...line, ...job, variables: new Map(variables) });
     } else if (text) unreadable.push(line);
     if (!name) comments = [];
+    if (variables.size > LIMITS.crontabVariables) {
+      throw new Refusal('invalid', `The crontab sets more than ${LIMITS.crontabVariables} variables. Split it.`);
+    }
   }
   return { jobs, unreadable };
 }

@@ -16,3 +16,4 @@ export * from './providers';
 export { SigningProber, type Signing } from './signing-prober';
 export * from './browser';
 export { freePorts, makeCertificates, natsServerProgram, startNatsNodes, type NatsNode } from './nats-cluster';
+export { slipsOf } from './slips';

@@ -6,6 +6,8 @@ import { PlainBody } from './plain-body';
 import { adviceFor, INVALID, YamlFault } from './syntax';
 
 const SYNTAX_FAULTS_PER_DOCUMENT = 20;
+/** Each costs the parser a stack trace, and a text can have one for every character. */
+const PARSER_ERRORS_PER_FILE = 10_000;
 
 /** The documents of a YAML text, less the empty ones and those that cannot be parsed. */
 export function parseYaml(text: string, file: string): { sources: Source[]; faults: Fault[] } {
@@ -36,8 +38,10 @@ export function parseYaml(text: string, file: string): { sources: Source[]; faul
   collectingFaults(() => {
     // The parser's own search for repeated keys takes quadratic time.
     const composer = new Composer({ schema: 'core', merge: false, uniqueKeys: false });
+    let errors = 0;
     for (const document of composer.compose(boundedTokens(text, lines), true, text.length)) {
       collectingFaults(() => read(document));
+      if ((errors += document.errors.length) > PARSER_ERRORS_PER_FILE) break;
     }
   });
   const faults = found.map(({ offset, field, advice: [message, fix] }) => {

@@ -65,7 +65,7 @@ export class PlainBody {
     for (const { key, value } of node.items) {
       const refuse = (advice: Advice, at: string): void =>
         void this.faults.push(new YamlFault(key.range[0], advice, at));
-      if (!isScalar(key)) {
+      if (!isScalar(key) || (key.tag !== undefined && !key.tag.endsWith(':str'))) {
         refuse(['A key here is not plain text.', 'Quote a value that starts with { or *, such as a template.'], field);
       } else if (value === null) {
         // Such a key is often the tail of a value, so it is not named.

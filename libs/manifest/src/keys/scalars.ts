@@ -142,7 +142,7 @@ const MAX_DOLLARS = 1_000_000_000;
 
 /** An amount that is a whole number of micro-dollars. */
 export function dollars(): Kind {
-  const written = /^\$?(\d+\.?\d*|\.\d+)$/;
+  const written = /^\$?(\d+(\.\d*)?|\.\d+)$/;
   return {
     schema: { type: ['number', 'string'], exclusiveMinimum: 0, maximum: MAX_DOLLARS, pattern: written.source },
     read: (value) => (typeof value === 'string' && written.test(value) ? Number(value.replace('$', '')) : value),
