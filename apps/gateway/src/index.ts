@@ -10,6 +10,7 @@ import { RunnerViews } from './definitions/runner-views';
 import { RunnersController } from './definitions/runners.controller';
 import { SettingsController } from './definitions/settings.controller';
 import { EventsController } from './feed/events.controller';
+import { Entrance } from './http/entrance';
 import { createHttpApp } from './http/http-app';
 import { ProblemFilter } from './http/problem.filter';
 import { RouteGuard } from './http/route.guard';
@@ -30,9 +31,12 @@ import { MetricsController } from './operations/metrics.controller';
 import { OpenController } from './operations/open.controller';
 import { ReplayController } from './operations/replay.controller';
 import { StatusController } from './operations/status.controller';
+import { Backpressure } from './runs/backpressure';
 import { GateController } from './runs/gate.controller';
 import { RunsController } from './runs/runs.controller';
 import { TriggerController } from './runs/trigger.controller';
+import { Callers } from './access/callers';
+import { Guesses } from './access/guesses';
 import { SecretsController } from './access/secrets.controller';
 import { TranscriptsController } from './transcripts/transcripts.controller';
 import { Sessions } from './access/sessions';
@@ -96,6 +100,10 @@ import { TokensController } from './access/tokens.controller';
     ...QUEUE_PROVIDERS,
     ...OUTPUT_PROVIDERS,
     Applier,
+    Backpressure,
+    Callers,
+    Entrance,
+    Guesses,
     Doctor,
     DashboardFiles,
     RunnerViews,

@@ -4,10 +4,10 @@ import { PING_LIMITS, Refusal } from '#libs/contracts';
 import { EventLog, Outage } from '#libs/event-log';
 import { Installation, STATUS_OF, type RequestHandler } from '#libs/host';
 import { createByPing, parsePing, receivePing, runOfPing, runbookForSlug, type Ping } from '#libs/pings';
+import { RateLimit } from '#libs/platform';
 import { Bodies } from './bodies';
 import { Directory } from './directory';
 import { Presence } from './presence';
-import { RateLimit } from './rate-limit';
 
 export const PING_PREFIX = '/ping/';
 

@@ -2,6 +2,7 @@ export * from './environment';
 export * from './logger';
 export * from './loops';
 export * from './once';
+export * from './rate-limit';
 export * from './trace';
 export * from './tracing';
 export * from './version';

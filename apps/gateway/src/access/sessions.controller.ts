@@ -6,7 +6,9 @@ import { EventLog } from '#libs/event-log';
 import { Installation } from '#libs/host';
 import { readSettings } from '#libs/runs';
 import { Route, type Caller, type GuardedRequest } from '../http/route';
+import { addressOf } from './address';
 import { refuseOtherSites, sessionIn } from './cookies';
+import { Claim, Guesses } from './guesses';
 import { LIFETIME_SECONDS, Sessions } from './sessions';
 import { Tokens } from './tokens';
 
@@ -17,6 +19,7 @@ export class SessionsController {
     private readonly log: EventLog,
     private readonly sessions: Sessions,
     private readonly tokens: Tokens,
+    private readonly guesses: Guesses,
   ) {}
 
   @Route('POST /api/v1/login-links', {
@@ -46,7 +49,11 @@ export class SessionsController {
     @Res({ passthrough: true }) reply: FastifyReply,
   ): Promise<Session> {
     refuseOtherSites(request);
-    const caller = (await this.tokens.identify(secret.trim())) ?? (await this.sessions.redeem(secret.trim()));
+    const given = secret.trim();
+    const caller = await this.guesses.judge(
+      new Claim(addressOf(request), given),
+      async () => (await this.tokens.identify(given)) ?? this.sessions.redeem(given),
+    );
     if (!caller) {
       throw new UnauthorizedException(
         'That link is used or expired, or that token is unknown. `midwatch login` prints a new link.',

@@ -26,7 +26,12 @@ export class ArchivesController {
     private readonly secrets: SecretStore,
   ) {}
 
-  @Route('GET /api/v1/archive', { role: 'admin', summary: 'Export definitions and evidence', produces: GZIP })
+  @Route('GET /api/v1/archive', {
+    role: 'admin',
+    summary: 'Export definitions and evidence',
+    produces: GZIP,
+    lasting: true,
+  })
   async export(@Res() reply: FastifyReply): Promise<void> {
     const { installation } = this;
     const now = new Date();
@@ -55,6 +60,7 @@ export class ArchivesController {
     role: 'admin',
     summary: 'Import an archive, whole or not at all; closing the connection interrupts it',
     uploads: GZIP,
+    lasting: true,
     headers: PROGRESS_HEADER,
     reply: 'Imported',
   })
@@ -75,6 +81,7 @@ export class ArchivesController {
     body: 'ErasureRequest',
     headers: PROGRESS_HEADER,
     reply: 'Erased',
+    lasting: true,
   })
   async erase(
     @Body() { name }: ErasureRequest,

@@ -28,6 +28,7 @@ export class BacktestController {
     summary: 'List the pages that edited definitions would have added, dropped or moved; it writes nothing',
     body: 'BacktestRequest',
     produces: 'text/event-stream',
+    lasting: true,
     reply: 'BacktestMessage',
   })
   async backtest(@Body() request: BacktestRequest, @Res() reply: FastifyReply): Promise<void> {

@@ -27,6 +27,7 @@ export class ChecksController {
     role: 'operate',
     summary: "Have the pool's checker check a runner's liveness, readiness and productivity now",
     reply: 'CheckReport',
+    lasting: true,
   })
   async check(@Param('name') name: string, @By() by: string): Promise<CheckReport> {
     const check_id = uniqueId('check');

@@ -36,6 +36,7 @@ export class EventsController {
     query: 'FeedQuery',
     headers: { 'Last-Event-ID': 'Resumes after this position.' },
     produces: 'text/event-stream',
+    lasting: true,
     reply: 'CloudEvent',
   })
   async stream(

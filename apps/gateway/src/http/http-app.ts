@@ -5,6 +5,7 @@ import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fa
 import type { FastifyReply } from 'fastify';
 import { LIMITS } from '#libs/contracts';
 import type { Divert } from '#libs/host';
+import { trustedProxies } from '../access/address';
 import { refuseConnection, sendProblem } from './problem.filter';
 import { leaveUploadsUnread } from './upload';
 import { ROUTES } from './route';
@@ -21,8 +22,10 @@ export async function createHttpApp(
   options: NestApplicationOptions,
   divert: Divert,
 ): Promise<{ app: NestFastifyApplication; server: Server }> {
+  const proxies = trustedProxies();
   const adapter = new FastifyAdapter({
-    bodyLimit: LIMITS.requestBytes,
+    bodyLimit: LIMITS.openRequestBytes,
+    trustProxy: proxies.length > 0 && proxies,
     // An idle connection outlasts the minute for which proxies keep theirs.
     serverFactory: (route: RequestListener) =>
       createServer({ requestTimeout: 60_000, keepAliveTimeout: 72_000 }, (request, response) => {
@@ -34,7 +37,11 @@ export async function createHttpApp(
     clientErrorHandler: refuseConnection,
   });
   const fastify = adapter.getInstance();
-  // The guard parses the body once it has checked the token, so a stranger's costs no parsing.
+  fastify.addHook('onRoute', (route) => {
+    const needsToken = ROUTES.some(({ role, method, path }) => role && method === route.method && path === route.url);
+    if (needsToken) route.bodyLimit = LIMITS.requestBytes;
+  });
+  // The guard parses the body, once it has checked the role.
   fastify.removeAllContentTypeParsers();
   fastify.addContentTypeParser('*', { parseAs: 'buffer' }, (_: unknown, body: Buffer) => Promise.resolve(body));
   leaveUploadsUnread(fastify);

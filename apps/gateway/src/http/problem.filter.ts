@@ -2,9 +2,10 @@ import { STATUS_CODES, maxHeaderSize } from 'node:http';
 import type { Socket } from 'node:net';
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
-import { LIMITS, Refusal, messageOf, type Fault, type Problem } from '#libs/contracts';
+import { Refusal, messageOf, type Fault, type Problem } from '#libs/contracts';
 import { Outage } from '#libs/event-log';
 import { Installation, STATUS_OF } from '#libs/host';
+import { TooMany } from './too-many';
 import { isUploading } from './upload';
 
 const UNREADABLE: Record<string, Problem> = {
@@ -35,9 +36,9 @@ export function sendProblem(reply: FastifyReply, error: unknown): void {
   const problem = problemOf(status, messageOf(error));
   if (error instanceof Faulty) problem.errors = error.faults;
   if (status === 413 && !(error instanceof Refusal))
-    problem.detail = `A request may have at most ${LIMITS.requestBytes} bytes.`;
+    problem.detail = `This request may have at most ${reply.request.routeOptions.bodyLimit} bytes.`;
   if (status === 401) void reply.header('www-authenticate', 'Bearer');
-  if (status === 429 || status === 503) void reply.header('retry-after', '1');
+  if (status === 429 || status === 503) void reply.header('retry-after', error instanceof TooMany ? error.seconds : 1);
   void reply.status(status).type('application/problem+json').send(JSON.stringify(problem));
 }
 

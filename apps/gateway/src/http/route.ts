@@ -30,6 +30,8 @@ export interface RouteSpec {
   /** Default: JSON. */
   produces?: string;
   status?: number;
+  /** It streams or waits for long, so it gives up its client's turn when its handler starts. */
+  lasting?: true;
 }
 
 export interface Caller {

@@ -81,6 +81,7 @@ export class MonitorsController {
     role: 'operate',
     summary: 'Have each probe check the target now, and wait for them; it moves no streak',
     reply: 'MonitorCheck',
+    lasting: true,
   })
   async check(@Param('name') name: string, @By() by: string): Promise<MonitorCheck> {
     const check_id = uniqueId('check');

@@ -26,6 +26,7 @@ export class ReplayController {
     summary: 'Rebuild from the log; closing the connection interrupts it',
     body: 'ReplayRequest',
     produces: 'text/event-stream',
+    lasting: true,
     reply: 'ReplayMessage',
   })
   async replay(@Body() request: ReplayRequest, @Res() reply: FastifyReply): Promise<void> {

@@ -6,6 +6,7 @@ import { checkTriggers, triggerRun, type TriggerRun } from '#libs/runs';
 import { SecretStore } from '#libs/secrets';
 import { By, Route } from '../http/route';
 import { Trace, type NextTrace } from '../http/trace';
+import { Backpressure } from './backpressure';
 import { refuseSecrets } from './logged-text';
 
 @Controller()
@@ -13,6 +14,7 @@ export class TriggerController {
   constructor(
     private readonly log: EventLog,
     private readonly secrets: SecretStore,
+    private readonly backpressure: Backpressure,
   ) {}
 
   @Route('POST /api/v1/runners/trigger', {
@@ -36,7 +38,10 @@ export class TriggerController {
     const requests = Array.isArray(body) ? body : [body];
     await this.checkInputs(requests);
     const commands = requests.map((request, index) => commandFor(request, index, key, by));
-    if (commands.length > 1) await this.log.query((read) => checkTriggers(read, commands));
+    if (commands.length > 1) {
+      await this.backpressure.admit(commands.length);
+      await this.log.query((read) => checkTriggers(read, commands));
+    }
     // Each is a command of its own, so that a busy runner's conflict does not hold up the others.
     await Promise.all(commands.map((command) => this.log.execute(triggerRun, command, { traceparent: trace() })));
     const runs = commands.map(({ run_id }) => ({ run_id }));

@@ -4,8 +4,8 @@ import { MONITOR_LIMITS, PROBE_LIMITS, Refusal, messageOf, type AttemptsReply } 
 import { Database, Outage, recordContact } from '#libs/event-log';
 import { Installation, STATUS_OF, type RequestHandler } from '#libs/host';
 import { UnwelcomeProber, proberContact } from '#libs/monitors';
+import { RateLimit } from '#libs/platform';
 import { Presence } from '../presence';
-import { RateLimit } from '../rate-limit';
 import { Dispatcher } from './dispatcher';
 import { Intake } from './intake';
 import { Unsigned, claimIn, verify } from './signature';
