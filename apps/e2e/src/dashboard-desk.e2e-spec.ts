@@ -323,6 +323,44 @@ inBrowser('creates a monitor, sees it fail, checks it by hand and edits it', asy
   await page.locator('.page-head').getByText('paused').waitFor();
 });
 
+inBrowser('saves the external check URL, and makes TCP, DNS and TLS monitors that get it as their canary', async () => {
+  const { page } = desk;
+  const field = (name) => page.getByRole('textbox', { name, exact: true });
+  const canary_url = `${up.url}/login`;
+  await link(page, 'Settings').click();
+  await field('External check URL').fill(canary_url);
+  await button(page, 'Save').click();
+  await eventually(async () => expect(await get('/external-check')).toEqual({ url: canary_url }));
+
+  const [host, port] = ['127.0.0.1', Number(new URL(up.url).port)];
+  const resolver = `${host}:${port}`;
+  const kinds = {
+    tcp: [
+      { Host: host, Port: port, 'Text to send': 'PING\\r\\n' },
+      { host, port, send: 'PING\r\n' },
+    ],
+    dns: [
+      { 'DNS name': 'shop.test', Resolver: resolver, 'Expected answers': '127.0.0.7\n127.0.0.8' },
+      { name: 'shop.test', type: 'A', resolver, expect: { answers: ['127.0.0.7', '127.0.0.8'] } },
+    ],
+    tls: [
+      { Host: host, Port: port, 'Days left, at least': 14 },
+      { host, port, expect: { cert_days: 14 } },
+    ],
+  };
+  for (const [kind, [typed, check]] of Object.entries(kinds)) {
+    await desk.go('/new/monitor');
+    await page.getByLabel('It checks').selectOption(kind);
+    for (const [name, text] of Object.entries({ Name: kind, Interval: '1d', ...typed }))
+      await field(name).fill(String(text));
+    await button(page, 'Save').click();
+    await link(page, 'Edit').waitFor();
+    expect(await get(`/monitors/${kind}`)).toMatchObject({ definition: { [kind]: check }, probes: [{ canary_url }] });
+    await up.api('DELETE', `/api/v1/monitors/${kind}`);
+  }
+  await up.api('POST', '/api/v1/external-check', { url: `${up.url}/health` });
+});
+
 inBrowser('lists monitors worst first, draws only the rows in sight, and reads on as it is scrolled', async () => {
   const quiet = Array.from({ length: 520 }, (_, index) => ({
     monitor: `site-${String(index).padStart(3, '0')}`,

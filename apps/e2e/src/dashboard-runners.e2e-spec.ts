@@ -169,6 +169,29 @@ let up, client, browser, provider, pager;
     await page.close();
   });
 
+  it("makes a built-in with each fault at its field, and shows the save's warnings on the runner", async () => {
+    const { page, go } = await openDashboard(browser, up, { viewport: PHONE });
+    const save = () => page.getByRole('button', { name: 'Save' }).click();
+    const faultOf = (label) => page.locator('.field', { hasText: label }).locator('.field-error').innerText();
+    await go('/new/runner');
+    await page.getByLabel('Name', { exact: true }).fill('warmer');
+    await page.getByLabel('It runs').selectOption('builtin');
+    await page.getByLabel('Built-in', { exact: true }).selectOption('http');
+    await page.getByLabel('Its settings').fill('{url');
+    await page.getByLabel('Slack').check();
+    await save();
+    expect(await faultOf('Its settings')).toMatch(/not valid JSON/);
+    expect(await faultOf('Slack channel')).toMatch(/channel/);
+
+    await page.getByLabel('Its settings').fill(JSON.stringify({ url: `${up.url}/health` }));
+    await page.getByLabel('Slack', { exact: true }).uncheck();
+    await save();
+    await page.locator('.callout.warn', { hasText: 'reach only the local outbox' }).waitFor();
+    expect(await page.locator('.toast.failure').count()).toBe(0);
+    expect((await client.finish('warmer')).status).toBe('succeeded');
+    await page.close();
+  });
+
   it('loads little, asks no more with 1,000 runners than with a few, and draws only what is in sight', async () => {
     const firstView = async (path) => {
       const { page, go } = await openDashboard(browser, up);
@@ -196,12 +219,21 @@ let up, client, browser, provider, pager;
     const { page, go, asked } = await firstView('/');
     expect(asked).toEqual(few.asked);
 
+    // With no feed, nothing but a row could ask for the strips again.
+    await page.route('**/events/stream*', (route) => route.abort());
     await go('/runners');
+    const strip = page.getByRole('row', { name: /^talker/ }).getByRole('img');
+    await strip.waitFor();
+    const later = [];
+    page.on('request', (request) => later.push(request.url()));
     await eventually(async () => {
       await page.keyboard.press('End');
       expect(await page.getByRole('link', { name: 'zz-1998' }).count()).toBe(1);
     });
     expect(await page.getByRole('row').count()).toBeLessThan(80);
+    await page.evaluate('scrollTo(0, 0)');
+    await strip.waitFor();
+    expect(later.filter((url) => url.includes('talker'))).toEqual([]);
 
     await go(`/runs/${run_id}`);
     const output = page.getByRole('group', { name: 'Output' });

@@ -41,16 +41,17 @@ export interface Reading {
   enabled?: boolean;
 }
 
-/** One answer of the API, which the feed keeps fresh. */
+/** One answer of the API, which the feed keeps fresh. With `shared`, each new reader does not ask again. */
 export function useApi<Reply>(
   route: string,
-  { query, follows, subject, everyMs, enabled }: Reading = {},
+  { query, follows, subject, everyMs, enabled, shared }: Reading & { shared?: boolean } = {},
 ): UseQueryResult<Reply> {
   return useQuery({
     queryKey: [route, query],
     queryFn: ({ signal }) => request<Reply>('GET', route, { query, signal }),
     meta: { follows, subject },
     refetchInterval: everyMs,
+    staleTime: shared ? Infinity : 0,
     enabled,
   });
 }

@@ -42,6 +42,8 @@ const REST: Place[] = [
 /** A side bar on a desk, and a bar under the thumb on a phone. */
 export function Navigation(): ReactElement {
   const [showsMore, setShowsMore] = useState(false);
+  const [location] = useLocation();
+  const isInRest = REST.some(({ holds }) => holds.test(location));
   return (
     <nav className="navigation" aria-label="Main">
       <p className="brand desk">
@@ -52,7 +54,7 @@ export function Navigation(): ReactElement {
         <Places places={REST} />
         <Account />
       </div>
-      <button className="place phone" onClick={() => setShowsMore(true)}>
+      <button className="place phone" aria-current={isInRest || undefined} onClick={() => setShowsMore(true)}>
         <Ellipsis aria-hidden /> More
       </button>
       {showsMore && (

@@ -1,17 +1,19 @@
 import { useEffect, useRef, useSyncExternalStore, type ReactElement } from 'react';
 import uPlot from 'uplot';
 import 'uplot/dist/uPlot.min.css';
+import { placeLabels, tickLabel } from './chart-labels';
 import { dayAndTime } from './format';
 
 const HEIGHT = 150;
-const DASHES = [[], [5, 4], [1, 3]];
+/** A second line is also thinner, since dashes on a jagged one are only noise. */
+const WIDTHS = [1.75, 0.6];
 const DARK = matchMedia('(prefers-color-scheme: dark)');
 
 export interface ChartProps {
   title: string;
   /** Milliseconds, oldest first. */
   times: number[];
-  /** At most three. A null is a gap. */
+  /** One or two. A null is a gap. */
   series: { name: string; values: (number | null)[] }[];
   format: (value: number) => string;
   /** Moments that get an upright line, such as a change of prompt. */
@@ -51,7 +53,7 @@ export function Chart({ title, times, series, format, marks }: ChartProps): Reac
   );
 }
 
-function optionsFor({ series, format, marks = [] }: ChartProps, element: HTMLElement): uPlot.Options {
+function optionsFor({ times, series, format, marks = [] }: ChartProps, element: HTMLElement): uPlot.Options {
   const style = getComputedStyle(element);
   const colour = (name: string): string => style.getPropertyValue(`--${name}`);
   const axis = { stroke: colour('faint'), font: `11px ${style.fontFamily}`, ticks: { show: false } };
@@ -60,14 +62,20 @@ function optionsFor({ series, format, marks = [] }: ChartProps, element: HTMLEle
     ctx.save();
     Object.assign(ctx, {
       fillStyle: colour('warn'),
-      textAlign: 'right',
+      textAlign: 'left',
       textBaseline: 'top',
       font: `${11 * devicePixelRatio}px ${style.fontFamily}`,
     });
-    for (const { at, text } of marks) {
-      const x = plot.valToPos(at, 'x', true);
+    const labels = marks.map(({ at, text }) => ({
+      text,
+      x: plot.valToPos(at, 'x', true),
+      width: ctx.measureText(` ${text} `).width,
+    }));
+    const starts = placeLabels(labels, bbox.left);
+    for (const [index, { text, x }] of labels.entries()) {
+      const start = starts[index];
       ctx.fillRect(x, bbox.top, devicePixelRatio, bbox.height);
-      ctx.fillText(text, x - 4 * devicePixelRatio, bbox.top);
+      if (start !== undefined) ctx.fillText(` ${text}`, start, 2 * devicePixelRatio);
     }
     ctx.restore();
   };
@@ -78,7 +86,13 @@ function optionsFor({ series, format, marks = [] }: ChartProps, element: HTMLEle
     cursor: { y: false, drag: { x: false } },
     scales: { y: { range: (_, least, most) => [0, most > 0 ? most * 1.15 : 1] } },
     axes: [
-      { ...axis, grid: { show: false }, space: 70 },
+      {
+        ...axis,
+        grid: { show: false },
+        size: 28,
+        space: 70,
+        values: (_, ticks, _axis, _space, stepMs) => ticks.map((time) => tickLabel(time, stepMs)),
+      },
       {
         ...axis,
         grid: { stroke: colour('line'), width: 1 },
@@ -88,15 +102,22 @@ function optionsFor({ series, format, marks = [] }: ChartProps, element: HTMLEle
       },
     ],
     series: [
-      { label: 'At', value: (_, time: number | null) => (time === null ? '–' : dayAndTime(time)) },
-      ...series.map(({ name }, index): uPlot.Series => ({
+      { label: 'At', value: legend(times, dayAndTime) },
+      ...series.map(({ name, values }, index): uPlot.Series => ({
         label: name,
         stroke: colour(index === 0 ? 'accent' : 'faint'),
-        dash: DASHES[index],
-        width: 1.5,
-        value: (_, value: number | null) => (value === null ? '–' : format(value)),
+        width: WIDTHS[index],
+        value: legend(values, format),
       })),
     ],
     hooks: { draw: [drawMarks] },
+  };
+}
+
+/** The value under the pointer, or else the newest. */
+function legend(values: (number | null)[], format: ChartProps['format']): uPlot.Series.Value {
+  return (_plot, _value, _series, index) => {
+    const value = values.at(index ?? -1) ?? null;
+    return value === null ? '–' : format(value);
   };
 }

@@ -1,5 +1,5 @@
 import { useWindowVirtualizer } from '@tanstack/react-virtual';
-import { useLayoutEffect, useRef, useState, type ReactElement, type ReactNode, type Ref } from 'react';
+import { memo, useLayoutEffect, useRef, useState, type ReactElement, type ReactNode, type Ref } from 'react';
 
 /** A longer table draws only the rows in sight. */
 const ALL_DRAWN = 150;
@@ -72,7 +72,7 @@ function RowsInSight<Row>({ rows, columns, keyOf }: Props<Row>): ReactElement {
   const body = useRef<HTMLTableSectionElement>(null);
   const [scrollMargin, setScrollMargin] = useState(0);
   useLayoutEffect(() => setScrollMargin((body.current?.getBoundingClientRect().top ?? 0) + scrollY), [rows]);
-  const window = useWindowVirtualizer({ count: rows.length, estimateSize: () => ROW_PX, overscan: 15, scrollMargin });
+  const window = useWindowVirtualizer({ count: rows.length, estimateSize: () => ROW_PX, overscan: 8, scrollMargin });
   const items = window.getVirtualItems();
   const before = (items[0]?.start ?? scrollMargin) - scrollMargin;
   const after = window.getTotalSize() - ((items.at(-1)?.end ?? scrollMargin) - scrollMargin);
@@ -80,7 +80,7 @@ function RowsInSight<Row>({ rows, columns, keyOf }: Props<Row>): ReactElement {
     <tbody role="rowgroup" ref={body}>
       <tr className="spacer" aria-hidden style={{ height: before }} />
       {items.map(({ index }) => (
-        <Cells
+        <KeptCells
           key={keyOf(rows[index] as Row)}
           ref={window.measureElement}
           row={rows[index] as Row}
@@ -114,3 +114,6 @@ function Cells<Row>({
     </tr>
   );
 }
+
+/** A scroll renders only the rows that it brings into sight. */
+const KeptCells = memo(Cells) as typeof Cells;

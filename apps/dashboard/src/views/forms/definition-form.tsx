@@ -78,8 +78,8 @@ function Form({
     save.mutate(undefined, {
       onError: (refusal) => draft.setFaults((refusal instanceof Refused && refusal.problem.errors) || []),
       onSuccess({ warnings }) {
-        toast(warnings.length > 0 ? new Error(`Saved. ${warnings.join(' ')}`) : 'Saved.');
-        navigate(route);
+        toast('Saved.');
+        navigate(route, { state: { warnings } });
       },
     });
   return (

@@ -6,6 +6,8 @@ export type Body = Record<string, unknown>;
 export interface Codec {
   show(value: unknown): string;
   read(text: string): unknown;
+  /** Why this text cannot be read. The API's own words for that are about YAML. */
+  fault?(text: string): string | undefined;
 }
 
 export const TEXT: Codec = { show: (value) => String(value), read: (text) => text };
@@ -27,6 +29,8 @@ export const JSON_VALUE: Codec = {
       return text;
     }
   },
+  fault: (text) =>
+    JSON_VALUE.read(text) === text ? 'It is not valid JSON. Write it like {"key": "value"}.' : undefined,
 };
 
 export function valueAt(body: unknown, field: string): unknown {

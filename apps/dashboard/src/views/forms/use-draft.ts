@@ -30,9 +30,9 @@ export function useDraft(initial: Body): Draft {
   const isUnder = (field: string, parent: string): boolean =>
     `${field.replace(/\[(\d+)\]/g, '.$1')}.`.startsWith(`${parent}.`);
   const errorAt = (field: string): string | undefined => {
-    const fault = faults.find((one) => isUnder(one.field, field));
-    if (fault) claimed.add(fault);
-    return fault && `${fault.message} ${fault.fix}`;
+    const own = faults.filter((one) => isUnder(one.field, field));
+    for (const fault of own) claimed.add(fault);
+    return own.map(({ message, fix }) => `${message} ${fix}`).join(' ') || undefined;
   };
   const body = Object.entries(typed).reduce<unknown>(
     (sofar, [field, { text, codec }]) =>
@@ -44,11 +44,9 @@ export function useDraft(initial: Body): Draft {
     text(field, codec = TEXT) {
       const saved = valueAt(base, field);
       const onChange = (text: string): void => setTyped((before) => ({ ...before, [field]: { text, codec } }));
-      return {
-        value: typed[field]?.text ?? (saved === undefined ? '' : codec.show(saved)),
-        onChange,
-        error: errorAt(field),
-      };
+      const value = typed[field]?.text ?? (saved === undefined ? '' : codec.show(saved));
+      const error = errorAt(field);
+      return { value, onChange, error: error && value.trim() ? (codec.fault?.(value) ?? error) : error };
     },
     set(field, value) {
       setBase((before) => (withValue(before, field, value) ?? {}) as Body);

@@ -14,6 +14,7 @@ import { Facts } from '../../ui/text';
 import { Time } from '../../ui/time';
 import { OpenIncidents } from '../shared/open-incidents';
 import { Revisions } from '../shared/revisions';
+import { SavedWarnings } from '../shared/saved-warnings';
 import { Silence } from '../shared/silence';
 import { Slots } from './slots';
 import { CheckNow, PauseSwitch } from './switches';
@@ -66,6 +67,7 @@ export default function MonitorView(): ReactElement {
               </Callout>
             )}
             <OpenIncidents subject={name} />
+            <SavedWarnings />
             <Tabs label="Parts of the monitor" tabs={{ [route]: 'Activity', [`${route}/revisions`]: 'Revisions' }} />
             {tab === 'revisions' ? (
               <Revisions name={name} route={route} />

@@ -16,7 +16,7 @@ export function Spend(): ReactElement {
       <Loaded from={spend}>
         {({ today, month, runners }) => (
           <>
-            <Budget name="Today" of={today} />
+            <Budget name="Today, in UTC" of={today} />
             <Budget name="This month" of={month} />
             {runners
               .filter(({ today }) => today.spent_usd > 0)

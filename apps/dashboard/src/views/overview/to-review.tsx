@@ -2,6 +2,7 @@ import type { ReactElement } from 'react';
 import { Link } from 'wouter';
 import type { Output, ReviewCounts } from '#libs/contracts';
 import { useApi, useList } from '../../api/queries';
+import { path } from '../../api/request';
 import { Callout } from '../../ui/callout';
 import { Empty } from '../../ui/empty';
 import { count } from '../../ui/format';
@@ -15,13 +16,13 @@ const COLUMNS: Column<Output>[] = [
   {
     header: 'Title',
     phone: 'title',
-    cell: ({ title }) => (
-      <Link to="/review" className="clamp">
+    cell: ({ output_id, title }) => (
+      <Link to={path`/review?output=${output_id}`} className="clamp">
         {title}
       </Link>
     ),
   },
-  { header: 'Target', width: 8, cell: ({ target }) => words(target) },
+  { header: 'Target', width: 10.5, cell: ({ target }) => words(target) },
 ];
 
 export function ToReview(): ReactElement {

@@ -70,7 +70,8 @@ function chartsOf(newestFirst: Run[]): ChartProps[] {
     chart('Duration', secondsOf, duration),
     chart('Cost', ({ cost_usd }) => cost_usd, dollars),
     chart('Produced', ({ produced }) => produced, number),
-  ];
+    // Most jobs cost nothing, and a ping with no start takes no time. That nothing was produced is worth seeing.
+  ].filter(({ title, series }) => title === 'Produced' || series[0]?.values.some(Boolean));
 }
 
 export function History({ runner: { name, definition } }: { runner: Runner }): ReactElement {

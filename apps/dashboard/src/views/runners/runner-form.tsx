@@ -145,14 +145,14 @@ function Outputs({ draft }: { draft: Draft }): ReactElement {
         {outputs.flatMap(({ target }, index) => {
           const keys =
             { slack: ['channel'], webhook: ['channel'], fibery_task: ['url', 'token', 'type'] }[target as string] ?? [];
-          return keys.map((key) => (
-            <TextField
-              key={`${index}.${key}`}
-              label={`${TARGETS[target]} ${key}`}
-              code
-              {...draft.text(`outputs.${index}.${key}`)}
-            />
-          ));
+          return keys.map((key) => {
+            const field = draft.text(`outputs.${index}.${key}`);
+            // A target's only field answers for the whole of it, as when it has nowhere to write.
+            const error = keys.length === 1 ? draft.errorAt(`outputs.${index}`) : field.error;
+            return (
+              <TextField key={`${index}.${key}`} label={`${TARGETS[target]} ${key}`} code {...field} error={error} />
+            );
+          });
         })}
       </div>
     </Card>

@@ -14,6 +14,7 @@ import { Facts, Verbatim } from '../../ui/text';
 import { Time } from '../../ui/time';
 import { OpenIncidents } from '../shared/open-incidents';
 import { Revisions } from '../shared/revisions';
+import { SavedWarnings } from '../shared/saved-warnings';
 import { Silence } from '../shared/silence';
 import { ChainGraph } from './chain-graph';
 import { HealthLayers } from './health-layers';
@@ -58,6 +59,7 @@ export default function RunnerView(): ReactElement {
               </Callout>
             )}
             <OpenIncidents subject={name} />
+            <SavedWarnings />
             <Tabs label="Parts of the runner" tabs={{ [route]: 'Activity', [`${route}/revisions`]: 'Revisions' }} />
             {tab === 'revisions' ? (
               <Revisions name={name} route={route} />

@@ -30,7 +30,7 @@ const COLUMNS: Column<Row>[] = [
     ),
   },
   { header: 'Status', width: 6, phone: 'aside', cell: ({ state }) => <State is={state} /> },
-  { header: 'Trigger', cell: ({ trigger }) => <span className="clamp">{trigger}</span> },
+  { header: 'Trigger', width: 10, cell: ({ trigger }) => <span className="clamp">{trigger}</span> },
   {
     header: 'Result',
     width: 7.5,
@@ -86,7 +86,7 @@ export default function Runners(): ReactElement {
       }))
       .sort((a, b) => Number(isWell(a)) - Number(isWell(b)));
   }, [list.data, spend, wanted]);
-  const empty = wanted ? (
+  const empty = list.data?.length ? (
     <Empty title="No runner matches." />
   ) : (
     <Empty title="No runners yet">
@@ -102,9 +102,11 @@ export default function Runners(): ReactElement {
         </LinkButton>
       }
     >
-      <div className="filters">
-        <TextField label="Search" bare type="search" placeholder="Search" value={search} onChange={setSearch} />
-      </div>
+      {list.data?.length !== 0 && (
+        <div className="filters">
+          <TextField label="Search" bare type="search" placeholder="Search" value={search} onChange={setSearch} />
+        </div>
+      )}
       <Loaded from={{ ...list, data: rows }}>
         {(found) => <Table label="Runners" rows={found} columns={COLUMNS} keyOf={({ name }) => name} empty={empty} />}
       </Loaded>

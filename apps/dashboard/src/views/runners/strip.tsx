@@ -6,7 +6,7 @@ import { lookOf, words } from '../../ui/state';
 
 /** A runner's last runs, oldest first. A failure is taller, as well as red. */
 export function Strip({ name, chunk }: { name: string; chunk: string }): ReactElement | null {
-  const { data } = useApi<RecentRuns>('/runs/recent', { query: { runners: chunk }, follows: ['run'] });
+  const { data } = useApi<RecentRuns>('/runs/recent', { query: { runners: chunk }, follows: ['run'], shared: true });
   const runs = data?.items.filter(({ runner }) => runner === name).reverse() ?? [];
   if (runs.length === 0) return null;
   const succeeded = runs.filter(({ status }) => status === 'succeeded').length;

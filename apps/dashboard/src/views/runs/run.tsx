@@ -33,7 +33,7 @@ const OUTPUTS: Column<OutputSummary>[] = [
   {
     header: 'Title',
     phone: 'title',
-    cell: ({ title, status }) => (status === 'held' ? <Link to="/review">{title}</Link> : title),
+    cell: ({ output_id, title }) => <Link to={path`/review?output=${output_id}`}>{title}</Link>,
   },
   { header: 'Status', width: 8, phone: 'aside', cell: ({ status }) => <State is={status} /> },
   { header: 'Target', width: 11, cell: ({ target }) => words(target) },
