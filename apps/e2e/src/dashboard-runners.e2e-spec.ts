@@ -200,10 +200,9 @@ let up, client, browser, provider, pager;
       await page.goto('about:blank');
       // Routing turns the cache off.
       await page.route('**/*', (route) => route.continue());
-      page.on('response', (reply) => {
-        if (reply.url().includes('/api/')) asked.add(reply.url());
-        else bodies.push(reply.body());
-      });
+      // Requests, since the view does not wait for every answer.
+      page.on('request', (request) => request.url().includes('/api/') && asked.add(request.url()));
+      page.on('response', (reply) => reply.url().includes('/api/') || bodies.push(reply.body()));
       await go(path);
       const bytes = (await Promise.all(bodies)).reduce((sum, body) => sum + gzipSync(body).length, 0);
       return { page, go, asked: [...asked].sort(), bytes };
