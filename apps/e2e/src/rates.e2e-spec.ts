@@ -49,9 +49,9 @@ it('refuses a token past its rate, from any address, and no other token', async 
 
 it('refuses a stranger on one route, and not on another', async () => {
   const get = (path, address = '192.0.2.2') => gateway.api('GET', path, undefined, via(address));
-  await exhaust(PER_MINUTE, (n) => get(`/status/runners/${n}.svg?no=1`), `${PER_MINUTE} requests`);
-  expect((await get('/ack/x')).status).toBe(404);
-  expect((await get('/status/runners/x.svg', '192.0.2.3')).status).not.toBe(429);
+  await exhaust(PER_MINUTE, (n) => get(`/ack/${n}`), `${PER_MINUTE} requests`);
+  expect((await get('/status/nothing')).status).toBe(404);
+  expect((await get('/ack/x', '192.0.2.3')).status).toBe(404);
 });
 
 it.each([

@@ -67,6 +67,11 @@ it('loads a whole runbook', () => {
   });
 });
 
+it.each(['1 Jun 2027', '1 june 2027', 'June 1, 2027'])('reads the date %s', (date) => {
+  expect(normal(WHOLE.replace('2027-06-01', `"${date}"`)).credentials[0].expires).toBe('2027-06-01');
+  expect(normal(SETTINGS.replace('2027/1/4 9:00', `"${date} 9am"`)).rotations.team.start).toBe('2027-06-01T09:00');
+});
+
 it('loads the settings as people type them', () => {
   const overrides = [{ member: 'cy', from: '2027-02-01T00:00', to: '2027-02-02T12:00' }];
   expect(normal(SETTINGS)).toEqual({

@@ -1,8 +1,10 @@
 // Dates and times of day. Each is read in the ways that people type it, short of those that could mean two things.
+import { DateTime } from 'luxon';
 import { type Kind, withRules } from './kind';
 import { line, oneOf, Satisfies, tidied } from './scalars';
 
 const WEEKDAYS = ['monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday', 'sunday'];
+const NAMED_DATES = ['d MMM yyyy', 'd MMMM yyyy', 'MMM d yyyy', 'MMMM d yyyy'];
 
 const twoDigits = (value: number | string): string => String(value).padStart(2, '0');
 
@@ -14,6 +16,14 @@ function readDate(text: string): string | undefined {
   return year && !Number.isNaN(ms) && new Date(ms).toISOString().startsWith(date) ? date : undefined;
 }
 
+/** A month's name leaves no doubt which number is the day. */
+function readNamedDate(text: string): string | undefined {
+  const dates = NAMED_DATES.map((format) =>
+    DateTime.fromFormat(text.replace(',', ''), format, { locale: 'en-US', zone: 'UTC' }),
+  );
+  return dates.find((date) => date.isValid)?.toISODate() ?? undefined;
+}
+
 function readTime(text: string): string | undefined {
   const [, hours, minutes, half] = /^(\d\d?)(?::([0-5]\d)(?::00)?)? ?([ap]m)?$/.exec(text.toLowerCase()) ?? [];
   const hour = Number(hours);
@@ -23,8 +33,8 @@ function readTime(text: string): string | undefined {
 }
 
 function readLocalTime(text: string): string | undefined {
-  const [, day = '', clock = '00:00'] = /^([\d/.-]+)(?:[T ]+(.+))?$/i.exec(text) ?? [];
-  const [date, time] = [readDate(day), readTime(clock)];
+  const [, day = '', clock = '00:00'] = /^(.+ \d{4}|[\d/.-]+)(?:[T ]+(.+))?$/i.exec(text) ?? [];
+  const [date, time] = [readDate(day) ?? readNamedDate(day), readTime(clock)];
   return date && time && `${date}T${time}`;
 }
 
@@ -37,7 +47,8 @@ function readBy(read: (text: string) => string | undefined, message: string, fix
 
 export function date(): Kind {
   // A YAML library that takes a date for a timestamp sends it on with this ending.
-  const read = (text: string): string | undefined => readDate(text.replace(/T00:00:00(\.000)?Z$/, ''));
+  const read = (text: string): string | undefined =>
+    readDate(text.replace(/T00:00:00(\.000)?Z$/, '')) ?? readNamedDate(text);
   return readBy(read, 'It is not a date.', 'Write the year, the month and the day, as in 2027-06-01.');
 }
 
