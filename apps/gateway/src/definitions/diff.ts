@@ -4,6 +4,6 @@ export async function loadDiff(): Promise<(before: object | undefined, after: ob
   const yaml = (value: object | undefined): string => (value ? stringify(value, { lineWidth: 0 }) : '');
   return (before, after) => {
     const patch = structuredPatch('', '', yaml(before), yaml(after), '', '', { context: 1, maxEditLength: 2000 });
-    return patch?.hunks.flatMap((hunk) => hunk.lines).join('\n') ?? ' (too many changes to show)';
+    return patch?.hunks.map((hunk) => hunk.lines.join('\n')).join('\n …\n') ?? ' (too many changes to show)';
   };
 }
