@@ -30,7 +30,8 @@ export async function pageToFold(sql: Sql, position: number, through: number): P
 function eventsIn(columns: Columns): LoggedEvent[] {
   const parsed = <Item>(items: string | null): Item[] => JSON.parse(`[${items}]`) as Item[];
   const [times, data] = [parsed<number>(columns.times), parsed<unknown>(columns.data)];
-  const [types, subjects, traces] = [columns.types, columns.subjects, columns.traces].map((items) => items?.split(','));
+  const [subjects, traces] = [columns.subjects, columns.traces].map((items) => items?.split(','));
+  const types = interned(columns.types?.split(',') ?? []);
   const imported = new Set(columns.imported);
   let time = '';
   return parsed<number>(columns.positions).map((position, row) => {
@@ -39,11 +40,17 @@ function eventsIn(columns: Columns): LoggedEvent[] {
     return {
       position,
       time,
-      type: types?.[row],
+      type: types[row],
       subject: subjects?.[row],
       traceparent: traces?.[row],
       imported: imported.has(position) || undefined,
       data: data[row],
     } as LoggedEvent;
   });
+}
+
+/** V8 keeps one copy of each key, and a `switch` compares such strings by address. Every fold has one on the type. */
+function interned(texts: string[]): string[] {
+  const keys = new Map([...new Set(texts)].map((text) => [text, Object.keys({ [text]: true })[0]]));
+  return texts.map((text) => keys.get(text) as string);
 }

@@ -129,6 +129,9 @@ function admitted({ data, time: since, traceparent }: Fact<'run.queued'>): OpenR
     dead_letter_id,
     event_position,
     depth,
+    executor: undefined,
+    key: undefined,
+    next: undefined,
   };
 }
 
@@ -168,9 +171,12 @@ function evolveOpen(run: OpenRun, event: Fact): OpenRun {
   }
 }
 
-/** For the changes that every run goes through: a spread that adds a key takes V8 forty times as long. */
+/**
+ * For the changes that every run goes through. In V8 a spread is much the quickest copy, but the slowest if a key is then
+ * added. A run that was admitted in this process has all the keys, and one that was parsed lacks the undefined ones.
+ */
 function changed<Run extends RunState>(run: Run, changes: Partial<Run>): Run {
-  return Object.assign({}, run, changes);
+  return 'executor' in run ? Object.assign({ ...run }, changes) : Object.assign({}, run, changes);
 }
 
 function relinked(run: RunState, links: Pick<OpenRun, 'behind' | 'next'>): RunState {

@@ -18,6 +18,7 @@ export async function createShadowTables(url: string, names: string[], swapped: 
   const source = await new DataSource({ type: 'postgres', url, entities, installExtensions: false }).initialize();
   try {
     const runner = source.createQueryRunner();
+    await runner.query('set synchronous_commit = off');
     await runner.dropSchema(SHADOW_SCHEMA, true, true);
     await runner.createSchema(SHADOW_SCHEMA);
     for (const metadata of source.entityMetadatas)
