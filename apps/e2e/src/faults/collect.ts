@@ -1,5 +1,5 @@
-import { EVENTS_STREAM, type CloudEvent, type ReplayResult, type SpendReport } from '#libs/contracts';
-import { TEST_TOKEN, streamMessages } from '#libs/testing';
+import { EVENTS_STREAM, type CloudEvent, type ReplayResult } from '#libs/contracts';
+import { streamMessages } from '#libs/testing';
 import type { Held } from './evidence';
 import type { Rig } from './rig';
 
@@ -10,13 +10,13 @@ export async function collect(rig: Rig): Promise<Held> {
   const log = (await client.events()).reverse();
   const runs = await client.runs();
   const pings = runs.filter(({ trigger }) => trigger === 'ping');
-  const spend = await fetch(`${rig.origins[0]}/api/v1/spend`, { headers: { authorization: `Bearer ${TEST_TOKEN}` } });
+
   return {
     log,
     feed: messages.map(({ text }) => JSON.parse(text) as CloudEvent),
     runs,
     pingBodies: await Promise.all(pings.map(async ({ run_id }) => (await client.output(run_id)).text.trim())),
-    spend: (await spend.json()) as SpendReport,
+    spend: await client.spend(),
     ailments: await rig.ailments(),
     deaths: [...rig.members].flatMap(([name, { deaths }]) => deaths.map((how) => `${name} ended with ${how}`)),
   };

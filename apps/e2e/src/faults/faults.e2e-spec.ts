@@ -101,7 +101,7 @@ const BREAKS = [
   ['budgets', 'a call is billed and not counted', /was billed/, (e) => e.bills.push({ run_id: 'run_1', usd: 0.01 })],
   ['budgets', "a run's budget is passed", /of \$0.45/, (e) => (event(e, 'budget.settled').data.cost_usd = 0.46)],
   ['budgets', "a runner's day is passed", /spender on .* of \$1.5/, (e) => spendMore(e, 'spender', 16)],
-  ['budgets', "the installation's day is passed", /installation on/, (e) => spendMore(e, 'big-spender', 41)],
+  ['budgets', "the installation's day is passed", /installation on/, (e) => spendMore(e, 'big-spender', 1000)],
   ['budgets', 'a reservation is left', /settled 0 times/, (e) => drop(e, 'budget.settled')],
   ['budgets', 'a reservation is still counted', /still reserved/, (e) => (e.spend.month.reserved_usd = 0.1)],
   [

@@ -37,7 +37,8 @@ export async function launchSeed(trial: Trial, dir: string): Promise<{ evidence:
     sabotage,
   ]);
   const [program, ...args] = prefix ? [...prefix, ...command] : command;
-  const env = { ...process.env, TMPDIR: disk };
+  // Reading the machine's own authorities is most of the time that Node takes to start.
+  const env = { ...process.env, TMPDIR: disk, NODE_EXTRA_CA_CERTS: undefined };
   const how = await new Child(spawn(program, args, { env, stdio: ['ignore', 'ignore', 'inherit'] })).ended;
   if (how !== 'exit code 0') throw new Error(`Seed ${seed} ended with ${how}.`);
   return { evidence: JSON.parse(readFileSync(join(dir, 'evidence.json'), 'utf8')) as Evidence, leftOut };

@@ -1,9 +1,9 @@
 import assert from 'node:assert';
 import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Client } from '#libs/client';
 import { TEST_SECRET, TEST_TOKEN, eventually, startNats, startPostgres } from '#libs/testing';
 import type { TestNats, TestPostgres } from '#libs/testing';
+import { Caller } from './caller';
 import { Link } from './link';
 import { Member } from './member';
 import { LEASE_MS, PROBERS, gatewaysOf, type Layout } from './plan';
@@ -44,8 +44,8 @@ export class Rig {
     return gatewaysOf(this.layout).map((name) => local(this.links.get(`outside>${name}`)?.port));
   }
 
-  client(url = this.origins[0] as string): Client {
-    return new Client({ url, token: TEST_TOKEN });
+  client(url = this.origins[0] as string): Caller {
+    return new Caller({ url, token: TEST_TOKEN });
   }
 
   /** What is wrong by each service's own `/health`. */

@@ -1,9 +1,10 @@
 // The workload's definitions. Each job writes to the journal, which Midwatch knows nothing of.
+import type { ApplyRequest } from '#libs/contracts';
 import { report } from '#libs/testing';
 
 /** A call may cost $0.10. */
 export const PRICE = { input: 0, output: 100 };
-export const BUDGETS = { run: 0.45, runnerDay: 1.5, installationDay: 4 };
+export const BUDGETS = { run: 0.45, runnerDay: 1.5, firstInstallationDay: 2 };
 export const SPENDERS = ['spender', 'big-spender'];
 export const SCHEDULED = ['tick', 'beat'];
 export const STEADY_MONITOR = 'steady';
@@ -40,6 +41,11 @@ const SPEND = `call='${CALL}'
     ask() { curl -s -o /dev/null -H "Authorization: Bearer $OPENAI_API_KEY" -d "\${call/@/$MIDWATCH_RUN_ID}" "$OPENAI_BASE_URL/chat/completions" || :; }
     for ((n = $(field calls); n > 0; n--)); do ask & ask; wait; done`;
 
+/** The installation's budget has a file of its own, since the workload raises it. */
+export function installationBudget(per_day_usd: number): ApplyRequest {
+  return { documents: [{ file: '/budget.yaml', body: { budget: { per_day_usd } } }] };
+}
+
 export const alarmName = (index: number): string => `alarm-${index}`;
 
 export function runbooks(addresses: Addresses, alarms: number): Record<string, unknown>[] {
@@ -55,7 +61,6 @@ export function runbooks(addresses: Addresses, alarms: number): Record<string, u
       channels: { pager: { type: 'webhook', url: pager.url, secret: pager.secret } },
       external_check_url: `${site}/canary`,
       prices: { 'openai/flat': PRICE },
-      budget: { per_day_usd: BUDGETS.installationDay },
     },
     job('tick', '', { schedule: '@every 1s', catch_up: 'all', ...together }),
     { runner: 'beat', builtin: 'noop', schedule: '@every 1s' },

@@ -6,13 +6,13 @@ import { appendFile, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 
-const BYTES = 192 * 1024 * 1024;
+const BYTES = 128 * 1024 * 1024;
 const TMPFS = 0x01021994;
 
 /** The start of a command that runs with a small disk at `dir`. Undefined where this system allows none. */
-export function onSmallDisk(dir: string): [string, ...string[]] | undefined {
+export function onSmallDisk(dir: string, bytes = BYTES): [string, ...string[]] | undefined {
   const asRoot = process.getuid?.() === 0 ? [] : ['--map-root-user'];
-  const mount = `mount -t tmpfs -o size=${BYTES} tmpfs "$0" && exec "$@"`;
+  const mount = `mount -t tmpfs -o size=${bytes} tmpfs "$0" && exec "$@"`;
   const args = [...asRoot, '--mount', '--propagation', 'private', 'sh', '-c', mount, dir];
   return spawnSync('unshare', [...args, 'true']).status === 0 ? ['unshare', ...args] : undefined;
 }

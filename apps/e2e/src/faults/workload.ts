@@ -1,10 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { ApiError, Unreachable, type Client } from '#libs/client';
+import { ApiError, Unreachable } from '#libs/client';
 import { messageOf } from '#libs/contracts';
+import type { Caller } from './caller';
 import { Dice } from './dice';
 import type { Answered } from './evidence';
 import type { Rig } from './rig';
-import { SPENDERS, alarmName } from './runbooks';
+import { BUDGETS, SPENDERS, alarmName, installationBudget } from './runbooks';
 
 export const ALARM_EVERY_MS = 2000;
 /** A caller that has asked this long has met a hang, since no fault lasts so long. */
@@ -24,6 +25,7 @@ export class Workload {
   private readonly underWay: Promise<unknown>[] = [];
   private isOver = false;
   private turn = 0;
+  private budgetUsd = BUDGETS.firstInstallationDay;
 
   constructor(
     private readonly seed: number,
@@ -31,6 +33,7 @@ export class Workload {
   ) {}
 
   async start(alarms: number): Promise<void> {
+    await this.raiseBudget(0);
     const pingPath = new URL((await this.rig.client().runner('pinged')).ping_url as string).pathname;
     void this.follow().catch((error: unknown) => this.answered.refusals.push(`the feed: ${messageOf(error)}`));
     const item = (dice: Dice, count: number): object => ({ item: dice.between(Math.max(count - 2, 0), count) });
@@ -52,6 +55,11 @@ export class Workload {
     this.every(1500, 'order', (key) => this.publish(key));
     this.every(700, 'ping', (key) => this.ping(pingPath, key));
     this.every(2000, 'review', () => this.approveHeld());
+    // While it is spent, every runner is refused, and the faults would find no work under way.
+    this.every(500, 'raise', async () => {
+      const { exhausted, limit_usd } = (await this.persist((client) => client.spend())).today;
+      if (exhausted && limit_usd === this.budgetUsd) await this.raiseBudget(1);
+    });
     this.every(8000, 'pause', async (_, dice) => {
       await this.persist((client) => client.pause('beat'));
       await delay(dice.between(0, 2500));
@@ -63,10 +71,11 @@ export class Workload {
   async finish(): Promise<void> {
     this.isOver = true;
     await Promise.all(this.underWay);
+    await this.raiseBudget(50);
   }
 
   /** Asks each gateway in turn until one answers. */
-  async persist<T>(request: (client: Client) => Promise<T>): Promise<T> {
+  async persist<T>(request: (client: Caller) => Promise<T>): Promise<T> {
     for (const deadline = Date.now() + GIVE_UP_MS; ; await delay(300)) {
       try {
         return await request(this.rig.client(this.nextOrigin()));
@@ -106,6 +115,11 @@ export class Workload {
       this.answered.unknownRuns.push(runId);
     });
     run_ids.push(await ask());
+  }
+
+  private async raiseBudget(usd: number): Promise<void> {
+    this.budgetUsd += usd;
+    await this.persist((client) => client.apply(installationBudget(this.budgetUsd)));
   }
 
   private async publish(key: string): Promise<void> {

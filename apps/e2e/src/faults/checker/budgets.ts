@@ -1,4 +1,4 @@
-import type { EventData } from '#libs/contracts';
+import type { CloudEvent, EventData } from '#libs/contracts';
 import type { Evidence } from '../evidence';
 import { BUDGETS, SPENDERS } from '../runbooks';
 import { countBy, eventsOf, groupBy, type Findings } from './events';
@@ -25,10 +25,7 @@ export function* budgets({ log, bills, spend }: Evidence): Findings {
     BUDGETS.runnerDay,
     groupBy(limited, ({ runner, day }) => `${runner} on ${day}`),
   );
-  yield* within(
-    BUDGETS.installationDay,
-    groupBy(settled, ({ utc_day }) => `the installation on ${utc_day}`),
-  );
+  yield* withinRisingLimit(log);
 
   const settlements = countBy(settled, nameOf);
   for (const name of eventsOf(log, 'budget.reserved').map(({ data }) => nameOf(data))) {
@@ -37,6 +34,20 @@ export function* budgets({ log, bills, spend }: Evidence): Findings {
   if (spend.month.reserved_usd !== 0) yield `$${spend.month.reserved_usd} is still reserved`;
   const month = costOf(settled.filter(({ utc_day }) => utc_day.startsWith(spend.month.period)));
   if (spend.month.spent_usd !== month) yield `the API shows $${spend.month.spent_usd} as spent, and the log $${month}`;
+}
+
+/** At each settlement, the day's spend is within the highest limit that the installation had been given by then. */
+function* withinRisingLimit(log: CloudEvent[]): Findings {
+  let limit = 0;
+  const spent = new Map<string, number>();
+  for (const { type, data } of eventsOf(log, 'settings.saved', 'budget.settled')) {
+    if (type === 'settings.saved') limit = Math.max(limit, data.settings.budget?.per_day_usd ?? 0);
+    else {
+      const usd = sum([spent.get(data.utc_day) ?? 0, data.cost_usd]);
+      spent.set(data.utc_day, usd);
+      if (usd > limit) yield `the installation on ${data.utc_day} spent $${usd} of $${limit}`;
+    }
+  }
 }
 
 function* within(limit: number, scopes: Map<string, Settled[]>): Findings {

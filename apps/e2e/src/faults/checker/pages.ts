@@ -14,8 +14,8 @@ function* duePages({ log, journal, notices, downed }: Evidence): Findings {
     body.kind === 'page' && body.incident ? { id, ...body.incident } : [],
   );
   const reported = countBy(journal, ({ run_id, attempt, step }) => `${run_id} ${attempt} ${step}`);
-  // An executor that dies can take a report with it that it had not stored yet.
-  const alarms = eventsOf(log, 'runner.completed').filter(
+  // An executor that dies can take a report with it that it had not stored yet. One that wakes hands it in late.
+  const alarms = eventsOf(log, 'runner.completed', 'attempt.outlived').filter(
     ({ data }) =>
       data.failure_class === 'state' ||
       (data.status !== 'lost' && reported(`${data.run_id} ${data.attempt} reported`) > 0),
