@@ -5,6 +5,7 @@ import { LOCAL_PROBER, SERVICES } from '#libs/contracts';
 import type { ClaimedFolder, Embedded, Launch, NatsServer, Server } from '#libs/embedded';
 import { localProberKey } from '#libs/monitors';
 import { note } from '../output/streams';
+import { watchBroker } from './broker-watch';
 import { Supervisor } from './supervisor';
 import { prepareUpgrade } from './upgrade';
 
@@ -54,6 +55,10 @@ export class Stack {
       ),
     ]);
     await this.supervisor.start('prober', () => this.probe(url));
+    void watchBroker(url, this.stopping, () => {
+      note('The broker has stopped answering, as it does after its disk was full.');
+      void this.supervisor.end('nats', 'SIGKILL', 0);
+    });
     return url;
   }
 

@@ -1,19 +1,46 @@
-import { tempFolder } from '#libs/testing';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { eventually, feedMatchesLog, natsServerProgram, startUp, tempFolder } from '#libs/testing';
 import { GUARANTEES, check } from './checker';
 import { launchSeed } from './launch';
 import { FAULT_KINDS } from './plan';
+import { onSmallDisk } from './small-disk';
 
-let evidence;
-let leftOut;
+let running;
+const shortSeed = () => (running ??= launchSeed({ seed: 3, faults: FAULT_KINDS.length }, tempFolder()));
 
-beforeAll(async () => {
-  ({ evidence, leftOut } = await launchSeed({ seed: 3, faults: FAULT_KINDS.length }, tempFolder()));
+it.concurrent('keeps every guarantee through one fault of each kind', async () => {
+  const { evidence, leftOut } = await shortSeed();
   if (leftOut.length > 0) console.warn(`Left out: ${leftOut}. This system allows no private tmpfs.`);
-});
-
-it('keeps every guarantee through one fault of each kind', () => {
   expect([...evidence.faults.map(({ kind }) => kind), ...leftOut].sort()).toEqual(FAULT_KINDS.toSorted());
   expect(check(evidence)).toEqual([]);
+});
+
+const quoted = (word) => `'${word}'`;
+const smallDisk = onSmallDisk(tempFolder(), 256 * 1024);
+
+// It is here because it mostly waits, and can do so beside the seed.
+(smallDisk ? it.concurrent : it.skip)('up restarts a broker that a full disk left silent', async () => {
+  const dir = tempFolder();
+  const server = quoted(await natsServerProgram());
+  // Only the first broker has its store on a small disk, so the next finds room.
+  const confined = smallDisk.with(-1, 'nats').map(quoted).join(' ');
+  const script = `#!/bin/sh
+    [ "$1" = --config ] && mkdir '${dir}/used' 2> /dev/null && exec ${confined} ${server} "$@"
+    exec ${server} "$@"`;
+  writeFileSync(join(dir, 'nats-server'), script, { mode: 0o755 });
+  const up = await startUp({ env: { MIDWATCH_NATS_SERVER: join(dir, 'nats-server') } });
+  try {
+    await up.client.save({ runner: 'job', builtin: 'noop' });
+    await up.client.finish('job');
+    const { nats } = up.pids();
+    await up.client.trigger(Array(3).fill({ runner_id: 'job', input: 'x'.repeat(200_000) }));
+    await eventually(() => expect(up.pids().nats ?? nats).not.toBe(nats), { timeoutMs: 150_000 });
+    expect(await up.client.finish('job')).toMatchObject({ status: 'succeeded' });
+    await feedMatchesLog(up.natsUrl, up.client);
+  } finally {
+    await up.stop();
+  }
 });
 
 const matches = (wanted) => (item) => Object.entries(wanted).every(([key, value]) => item[key] === value);
@@ -143,8 +170,8 @@ const BREAKS = [
 ];
 
 describe("the checker, given that run's evidence with one thing broken", () => {
-  it.each(BREAKS)('%s: sees that %s', (guarantee, _, detail, spoil) => {
-    const spoilt = JSON.parse(JSON.stringify(evidence));
+  it.each(BREAKS)('%s: sees that %s', async (guarantee, _, detail, spoil) => {
+    const spoilt = JSON.parse(JSON.stringify((await shortSeed()).evidence));
     spoil(spoilt);
     expect(check(spoilt)).toContainEqual({ guarantee, detail: expect.stringMatching(detail) });
   });

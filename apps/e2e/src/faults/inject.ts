@@ -83,7 +83,7 @@ function truncateFeed(storeDir: string, kept: number): void {
   if (newest) truncateSync(join(cwd, newest), Math.floor(statSync(join(cwd, newest)).size * kept));
 }
 
-/** A full disk can end PostgreSQL, and makes nats-server turn JetStream off. Their operator starts them again. */
+/** A full disk can end PostgreSQL, and can leave nats-server silent for good. Their operator starts them again. */
 async function reviveServers({ postgres, nats }: Rig): Promise<void> {
   const askJetStream = async (): Promise<unknown> => {
     const connection = await connectNats(nats.url);
