@@ -43,6 +43,6 @@ export const BUGS: Record<Guarantee, Bug> = {
     sound: 'through, events)',
     broken: 'through, after > 100 && events.length > 5 ? events.slice(1) : events)',
   },
-  // Losing the broker ends the process.
-  survival: { file: 'libs/bus/src/broker.js', sound: 'closing.abort();', broken: 'process.exit(1);' },
+  // A ping that meets an outage is answered as an error of Midwatch's.
+  survival: { file: 'apps/ingest/src/ping.handler.js', sound: "[503, 'try again'", broken: "[500, 'try again'" },
 };
