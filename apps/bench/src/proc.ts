@@ -1,5 +1,5 @@
 // What Linux says of a process.
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
 
 const TICK_MS = 10;
 
@@ -10,9 +10,19 @@ function megabytes(pid: number | undefined, file: string, field: string): number
 
 export const peakMb = (pid?: number): number => megabytes(pid, 'status', 'VmHWM');
 export const residentMb = (pid?: number): number => megabytes(pid, 'status', 'VmRSS');
-/** A page that processes share is divided among them. */
-export const proportionalMb = (pid?: number): number => megabytes(pid, 'smaps_rollup', 'Pss');
 export const resetPeak = (pid?: number): void => writeFileSync(`/proc/${pid}/clear_refs`, '5');
+
+/** Their PSS as it would be with nothing else running: each program's files count once, and whole. */
+export function proportionalMb(pids: number[]): number {
+  const files = new Map<string, number>();
+  let total = 0;
+  for (const pid of pids) {
+    total += megabytes(pid, 'smaps_rollup', 'Pss_Anon') + megabytes(pid, 'smaps_rollup', 'Pss_Shmem');
+    const program = readlinkSync(`/proc/${pid}/exe`);
+    files.set(program, Math.max(files.get(program) ?? 0, megabytes(pid, 'status', 'RssFile')));
+  }
+  return [...files.values()].reduce((sum, mb) => sum + mb, total);
+}
 
 /** With that of its children that have ended. */
 export function cpuMs(pid?: number): number {

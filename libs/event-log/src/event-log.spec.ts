@@ -294,3 +294,20 @@ it('asks for a timer again only after an append, by this process or another', as
   tail.close();
   await Promise.all([own.close(), other.close()]);
 });
+
+it('lets a crowd of readers at different positions query two at a time, and share what they read', async () => {
+  await log.execute(() => range(600).flatMap(() => bump(null, { ids: [] })), undefined);
+  let [queries, underWay, most] = [0, 0, 0];
+  const counted = Object.create(database);
+  counted.query = (...args) => {
+    [queries, most] = [queries + 1, Math.max(most, ++underWay)];
+    return database.query(...args).finally(() => underWay--);
+  };
+  const tail = new LogTail(counted);
+  const pages = await Promise.all(range(500).map((behind) => tail.afterInTurn(start + behind)));
+  tail.close();
+  expect(pages.map((page) => [page[0].position, page.length])).toEqual(
+    range(500).map((at) => [start + at + 1, 600 - at]),
+  );
+  expect([queries, most]).toEqual([2, 2]);
+});

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import { once } from '#libs/platform';
 import type { Database, Session } from './database';
 import { eventsAfter, type StoredEvent } from './events';
@@ -21,6 +22,7 @@ export class LogTail {
   /** Where the log ended, when it was read after so many hints. */
   private end = { position: -1, hints: -1 };
   private sleepers: (() => void)[] = [];
+  private readonly inTurn = pLimit(2);
 
   constructor(private readonly database: Database) {}
 
@@ -29,14 +31,24 @@ export class LogTail {
    * waits up to three seconds for some, and may give none.
    */
   async after(position: number, most = 1): Promise<StoredEvent[]> {
-    await this.listen();
-    if (this.end.hints === this.hints && position >= this.end.position) {
-      await new Promise<void>((resolve) => this.sleepers.push(resolve));
-    }
-    let events = this.remembered(position) ?? (await (this.reading.get(position) ?? this.read(position)));
+    await this.waitAt(position);
+    let events = await this.pageAfter(position);
     for (let more; events.length < most && (more = this.remembered(position + events.length));)
       events = events.concat(more);
     return events;
+  }
+
+  /**
+   * A page, for one of a crowd of readers. Those who are behind query in turn, so they never take the connections that the
+   * services need, and most find that one before them has read their page.
+   */
+  async afterInTurn(position: number): Promise<StoredEvent[]> {
+    await this.waitAt(position);
+    return (
+      this.remembered(position) ??
+      this.reading.get(position) ??
+      this.inTurn(() => (this.isAtEnd(position) ? Promise.resolve([]) : this.pageAfter(position)))
+    );
   }
 
   close(): void {
@@ -47,6 +59,19 @@ export class LogTail {
   forget(): void {
     this.recent = [];
     this.reading = new Map();
+  }
+
+  private isAtEnd(position: number): boolean {
+    return this.end.hints === this.hints && position >= this.end.position;
+  }
+
+  private async waitAt(position: number): Promise<void> {
+    await this.listen();
+    if (this.isAtEnd(position)) await new Promise<void>((resolve) => this.sleepers.push(resolve));
+  }
+
+  private async pageAfter(position: number): Promise<StoredEvent[]> {
+    return this.remembered(position) ?? this.reading.get(position) ?? this.read(position);
   }
 
   private remembered(position: number): StoredEvent[] | undefined {

@@ -22,16 +22,16 @@ interface Idle {
 async function idle(): Promise<Idle> {
   const up = await startUp();
   const nest = fork(require.resolve('./bare-nest'));
-  const total = (figure: (pid: number) => number): number =>
-    withDescendants(up.pids().up).reduce((sum, pid) => sum + figure(pid), 0);
+  const pids = (): number[] => withDescendants(up.pids().up);
+  const totalCpuMs = (): number => pids().reduce((sum, pid) => sum + cpuMs(pid), 0);
   try {
     await up.client.save({ runner: 'nightly', entrypoint: 'true', cwd: '/', schedule: '0 0 29 2 *' });
     await up.client.finish('nightly');
     await delay(SETTLE_MS);
-    const before = total(cpuMs);
+    const before = totalCpuMs();
     await delay(WATCH_MS);
-    const cpuPercent = ((total(cpuMs) - before) / WATCH_MS) * 100;
-    return { cpuPercent, upMb: total(proportionalMb), nestMb: proportionalMb(nest.pid) };
+    const cpuPercent = ((totalCpuMs() - before) / WATCH_MS) * 100;
+    return { cpuPercent, upMb: proportionalMb(pids()), nestMb: proportionalMb([nest.pid as number]) };
   } finally {
     await Promise.all([stop(nest), up.stop()]);
   }

@@ -4,8 +4,8 @@ import type { EventStream } from '../http/event-stream';
 
 const KEEP_ALIVE_MS = 10_000;
 
-/** Each page as its first reader got it. One filter only, so that many different ones cannot multiply its memory. */
-const encoded = new WeakMap<StoredEvent[], { key: string; bytes: Buffer }>();
+/** By its first event, each page as its first reader got it. One filter only, so that many different ones cannot multiply its memory. */
+const encoded = new WeakMap<StoredEvent, { key: string; bytes: Buffer }>();
 
 /** Writes the log's events to one reader, at that reader's own pace, until it goes away or its token is revoked. */
 export async function followLog(
@@ -25,7 +25,7 @@ export async function followLog(
       await stream.write(text);
       wroteAt = Date.now();
     }
-    const events = await tail.after(position);
+    const events = await tail.afterInTurn(position);
     if (events.some((event) => revokes(event, tokenId))) return;
     position += events.length;
     text = messagesFor(events, filter);
@@ -34,15 +34,16 @@ export async function followLog(
 
 /** Readers that keep up get the same pages, so those with one filter share the bytes too. */
 function messagesFor(events: StoredEvent[], filter: EventFilter): Buffer {
-  const key = JSON.stringify([filter.type, filter.subject]);
-  const known = encoded.get(events);
+  const [first] = events;
+  const key = JSON.stringify([events.length, filter.type, filter.subject]);
+  const known = first && encoded.get(first);
   if (known?.key === key) return known.bytes;
   const matches = matcher(filter);
   const messages = events
     .filter((event) => !event.imported && matches(event))
     .map((event) => `id: ${event.position}\ndata: ${cloudEventJson(event)}\n\n`);
   const bytes = Buffer.from(messages.join(''));
-  if (!known) encoded.set(events, { key, bytes });
+  if (first && !known) encoded.set(first, { key, bytes });
   return bytes;
 }
 
