@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
 import { startUp } from '#libs/testing';
 import type { Measure } from '../measure';
 import { medianWhenIdle } from '../timing';
@@ -21,7 +22,7 @@ async function status(): Promise<number> {
     const runners = Array.from({ length: 100 }, (_, index) => `hourly-${index}`);
     await up.client.save(...runners.map((runner) => ({ runner, builtin: 'noop', schedule: '@hourly' })));
     await Promise.all(runners.map((runner) => up.client.finish(runner)));
-    return await startToExit([require.resolve('../../../cli/src/main'), 'status'], { MIDWATCH_DATA: up.data });
+    return await startToExit([join(__dirname, '../../../cli/src/main.js'), 'status'], { MIDWATCH_DATA: up.data });
   } finally {
     await up.stop();
   }
