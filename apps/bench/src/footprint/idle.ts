@@ -9,9 +9,9 @@ const UP = 'all of `up`, PSS in MB';
 const NEST = 'one bare Nest app';
 const CPU = 'all of `up`, % of a core';
 const LIMIT = 'the limit';
-/** Node gives its start's garbage back only after a while. */
-const SETTLE_MS = 45_000;
-const WATCH_MS = 20_000;
+/** Each Node process collects its start's garbage once, within about a minute. */
+const SETTLE_MS = 80_000;
+const WATCH_MS = 40_000;
 
 interface Idle {
   upMb: number;

@@ -23,5 +23,6 @@ export async function firstPass(database: Database, copies: Shadow[], through: n
     // After a failure, nothing may still be writing when the copies are dropped.
     await Promise.allSettled(underWay);
   }
-  for (const { sql } of copies) await sql.query('reset enable_seqscan');
+  // The comparisons that follow join whole tables, and with the default memory they would go through files.
+  for (const { sql } of copies) await sql.query("reset enable_seqscan; set work_mem = '32MB'");
 }
