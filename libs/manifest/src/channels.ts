@@ -10,11 +10,27 @@ import {
   type TelegramChannel,
   type WebhookChannel,
 } from '#libs/contracts';
+import {
+  checkerOf,
+  email,
+  isMap,
+  Key,
+  type Kind,
+  line,
+  MAKE_A_SECRET,
+  OneLine,
+  oneOf,
+  readSection,
+  Satisfies,
+  says,
+  schemaOf,
+  type Section,
+  signingSecret,
+  text,
+  url,
+  withRules,
+} from '#libs/file-keys';
 import { referencesIn } from '#libs/secrets';
-import { email, MAKE_A_SECRET, signingSecret, url } from './keys/addresses';
-import { checkerOf, isMap, type Kind, says, withRules } from './keys/kind';
-import { line, OneLine, oneOf, Satisfies, text } from './keys/scalars';
-import { Key, readSection, schemaOf, type Section } from './keys/section';
 
 export const CHANNEL_NAME_CHARS = 100;
 

@@ -7,11 +7,9 @@ import {
   type RunnerDefinition,
   type Settings,
 } from '#libs/contracts';
+import { isMap, keyMeant, Place, type Section } from '#libs/file-keys';
 import { checkRunbook } from './check-runbook';
-import { isMap } from './keys/kind';
-import { keyMeant, type Section } from './keys/section';
 import { checkMonitor, MonitorKeys } from './monitors/monitor';
-import { Place } from './place';
 import { NAME_KEYS, RunbookKeys } from './runbook';
 import { checkSettings, SettingsKeys } from './settings';
 

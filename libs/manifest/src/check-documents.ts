@@ -7,10 +7,9 @@ import {
   type Settings,
   type SkillFile,
 } from '#libs/contracts';
+import { fieldAt, inOrder } from '#libs/file-keys';
 import { isPinned, type SkillFolder } from '#libs/skills';
 import { checkDocument, isTooLarge } from './check-document';
-import { inOrder } from './keys/section';
-import { fieldAt } from './place';
 import { SettingsKeys } from './settings';
 import { checkSkill } from './skills/check-skill';
 

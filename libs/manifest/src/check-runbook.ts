@@ -1,9 +1,8 @@
 import { type Counter, DEFAULT_GUARDRAILS, type RunnerDefinition } from '#libs/contracts';
+import { inOrder, mentions, type Place, readSection } from '#libs/file-keys';
 import { parseSchedule, ScheduleError } from '#libs/runs';
 import { checkBuiltinSettings } from './builtins';
 import { checkWork, hasCommand } from './check-work';
-import { inOrder, mentions, readSection } from './keys/section';
-import type { Place } from './place';
 import { DEFAULT_SHELL, NAME_KEYS, RunbookKeys } from './runbook';
 
 type Body = Record<string, unknown>;

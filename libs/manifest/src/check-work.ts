@@ -1,6 +1,5 @@
 // Which keys go with a command, a skill, a built-in and an external job.
-import { mentions } from './keys/section';
-import type { Place } from './place';
+import { mentions, type Place } from '#libs/file-keys';
 import { RunbookKeys, WORK_KEYS } from './runbook';
 
 type Body = Record<string, unknown>;

@@ -1,11 +1,24 @@
 // The keys of a runbook that the checker acts on.
 import type { Counter, Dependency, HealthRules, Reconcile } from '#libs/contracts';
-import { postgresUrl, url } from './keys/addresses';
-import { atMostOne, exactlyOne } from './keys/choice';
-import { listOfAtMost } from './keys/collections';
-import type { Kind } from './keys/kind';
-import { count, duration, glob, line, oneOf, text } from './keys/scalars';
-import { type Between, Key, mentions, nested, optional } from './keys/section';
+import {
+  atMostOne,
+  type Between,
+  count,
+  duration,
+  exactlyOne,
+  glob,
+  Key,
+  type Kind,
+  line,
+  listOfAtMost,
+  mentions,
+  nested,
+  oneOf,
+  optional,
+  postgresUrl,
+  text,
+  url,
+} from '#libs/file-keys';
 import { COMMAND_CHARS } from './preconditions';
 
 const COUNTERS = ['sql', 'command', 'files'];

@@ -1,11 +1,23 @@
 // Models, their providers and their prices.
 import { Matches } from 'class-validator';
 import type { Price } from '#libs/contracts';
-import { url } from './keys/addresses';
-import { filledList, mapOf, withoutRepeats } from './keys/collections';
-import { type Kind, says, withRules } from './keys/kind';
-import { line, oneOf, Satisfies, text, tidied } from './keys/scalars';
-import { Key, nested, orBare } from './keys/section';
+import {
+  filledList,
+  Key,
+  type Kind,
+  line,
+  mapOf,
+  nested,
+  oneOf,
+  orBare,
+  Satisfies,
+  says,
+  text,
+  tidied,
+  url,
+  withoutRepeats,
+  withRules,
+} from '#libs/file-keys';
 
 const MODEL = /^(anthropic|openai)\/\S+$/;
 const DEAREST_PRICE = 1_000_000;

@@ -1,11 +1,22 @@
 // The settings that say who is paged, and when nobody is.
 import type { Hours, MaintenanceWindow, Rotation, Weekday } from '#libs/contracts';
+import {
+  type Between,
+  duration,
+  filledList,
+  Key,
+  type Kind,
+  line,
+  listOfAtMost,
+  localTime,
+  name,
+  nested,
+  optional,
+  timeOfDay,
+  timezone,
+  weekday,
+} from '#libs/file-keys';
 import { CHANNEL_NAME_CHARS } from './channels';
-import { filledList, listOfAtMost } from './keys/collections';
-import type { Kind } from './keys/kind';
-import { duration, line, name, timezone } from './keys/scalars';
-import { type Between, Key, nested, optional } from './keys/section';
-import { localTime, timeOfDay, weekday } from './keys/times';
 
 const START_AND_END: ReadonlyMap<string, string> = new Map([
   ['start', 'from'],

@@ -1,13 +1,23 @@
 // Where a runner's outputs may go.
 import { Matches } from 'class-validator';
 import type { OutputTarget, Target } from '#libs/contracts';
+import {
+  type Between,
+  exactlyOne,
+  Key,
+  type Kind,
+  line,
+  listOfAtMost,
+  mentions,
+  nested,
+  oneOf,
+  orBare,
+  says,
+  signingSecret,
+  url,
+  withRules,
+} from '#libs/file-keys';
 import { CHANNEL_NAME_CHARS } from './channels';
-import { signingSecret, url } from './keys/addresses';
-import { exactlyOne } from './keys/choice';
-import { listOfAtMost } from './keys/collections';
-import { type Kind, says, withRules } from './keys/kind';
-import { line, oneOf } from './keys/scalars';
-import { type Between, Key, mentions, nested, orBare } from './keys/section';
 
 const KEYS_OF: Record<Target, readonly (keyof OutputTarget)[]> = {
   insight: [],

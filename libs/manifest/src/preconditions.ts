@@ -1,14 +1,24 @@
 // The keys of a runbook that are checked before a run starts.
 import type { Credential, InputSource } from '#libs/contracts';
+import {
+  date,
+  dollars,
+  duration,
+  exactlyOne,
+  Key,
+  type Kind,
+  line,
+  nested,
+  optional,
+  path,
+  Satisfies,
+  text,
+  url,
+  variableName,
+  withRules,
+} from '#libs/file-keys';
 import { parseKeyExpression } from '#libs/runs';
 import { CHANNEL_NAME_CHARS } from './channels';
-import { url } from './keys/addresses';
-import { exactlyOne } from './keys/choice';
-import { type Kind, withRules } from './keys/kind';
-import { dollars, duration, line, path, Satisfies, text } from './keys/scalars';
-import { Key, nested, optional } from './keys/section';
-import { date } from './keys/times';
-import { variableName } from './keys/variables';
 
 export const COMMAND_CHARS = 65_536;
 

@@ -19,14 +19,33 @@ import {
   type RunnerDefinition,
   type Tools,
 } from '#libs/contracts';
+import {
+  anyValue,
+  count,
+  duration,
+  flag,
+  flagUrl,
+  Key,
+  line,
+  listOf,
+  listOfAtMost,
+  mapOf,
+  name,
+  nested,
+  oneOf,
+  path,
+  postgresUrl,
+  says,
+  text,
+  tidied,
+  timezone,
+  url,
+  variableName,
+  verbatim,
+  withRules,
+} from '#libs/file-keys';
 import { CHANNEL_NAME_CHARS } from './channels';
 import { health, reconcile } from './health';
-import { flagUrl, postgresUrl, url } from './keys/addresses';
-import { anyValue, listOf, listOfAtMost, mapOf } from './keys/collections';
-import { says, withRules } from './keys/kind';
-import { count, duration, flag, line, name, oneOf, path, text, tidied, timezone, verbatim } from './keys/scalars';
-import { Key, nested } from './keys/section';
-import { variableName } from './keys/variables';
 import { meter, model } from './models';
 import { outputs } from './outputs';
 import { budget, COMMAND_CHARS, credential, idempotencyKey, input } from './preconditions';

@@ -1,6 +1,5 @@
+import { type JsonSchema, schemaOf } from '#libs/file-keys';
 import { BUILTIN_KEYS } from './builtins';
-import type { JsonSchema } from './keys/kind';
-import { schemaOf } from './keys/section';
 import { CHECK_KEYS, MonitorKeys } from './monitors/monitor';
 import { NAME_KEYS, RunbookKeys, WORK_KEYS } from './runbook';
 import { SettingsKeys } from './settings';

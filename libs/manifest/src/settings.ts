@@ -8,14 +8,23 @@ import {
   type Rotation,
   type Settings,
 } from '#libs/contracts';
+import {
+  baseUrl,
+  count,
+  dollars,
+  duration,
+  email,
+  Key,
+  listOfAtMost,
+  mapOf,
+  optional,
+  type Place,
+  readSection,
+  urlOrEmpty,
+} from '#libs/file-keys';
 import { channel, channelName } from './channels';
-import { baseUrl, email, urlOrEmpty } from './keys/addresses';
-import { listOfAtMost, mapOf } from './keys/collections';
-import { count, dollars, duration } from './keys/scalars';
-import { Key, optional, readSection } from './keys/section';
 import { prices, roles } from './models';
 import { maintenanceWindow, quietHours, rotation } from './on-call';
-import type { Place } from './place';
 
 class BudgetKeys {
   @Key(dollars(), 'The most that all runners together may spend in a day.')

@@ -2,15 +2,36 @@
 import { isAbsolute, resolve } from 'node:path';
 import { Matches } from 'class-validator';
 import { DEFAULT_GUARDRAILS, type Guardrails, type HttpHost, type McpServer, type Tools } from '#libs/contracts';
+import {
+  atMostEntries,
+  count,
+  exactlyOne,
+  filledList,
+  flag,
+  headers,
+  hostAndPort,
+  isMap,
+  Key,
+  type Kind,
+  line,
+  listOfAtMost,
+  mapOf,
+  method,
+  nested,
+  optional,
+  orBare,
+  postgresUrl,
+  Satisfies,
+  says,
+  text,
+  tidied,
+  url,
+  variableName,
+  verbatim,
+  withoutRepeats,
+  withRules,
+} from '#libs/file-keys';
 import { isPinned } from '#libs/skills';
-import { postgresUrl, url } from './keys/addresses';
-import { exactlyOne } from './keys/choice';
-import { atMostEntries, filledList, listOfAtMost, mapOf, withoutRepeats } from './keys/collections';
-import { isMap, type Kind, says, withRules } from './keys/kind';
-import { count, flag, line, Satisfies, text, tidied, verbatim } from './keys/scalars';
-import { Key, nested, optional, orBare } from './keys/section';
-import { variableName } from './keys/variables';
-import { headers, hostAndPort, method } from './keys/web';
 
 /** `name@version` as it is, or a folder as an absolute path. */
 export const skill: Kind = withRules(

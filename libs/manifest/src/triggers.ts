@@ -1,10 +1,23 @@
 // What starts a runner, beside its schedule and a person.
 import { Matches } from 'class-validator';
 import type { Chain, EventTrigger, FilterValue } from '#libs/contracts';
-import { atMostEntries, listOfAtMost, mapOf, withoutRepeats } from './keys/collections';
-import { type Kind, says, withRules } from './keys/kind';
-import { line, name, Satisfies, text } from './keys/scalars';
-import { Key, nested, optional, orBare } from './keys/section';
+import {
+  atMostEntries,
+  dottedPath,
+  Key,
+  type Kind,
+  line,
+  listOfAtMost,
+  mapOf,
+  name,
+  nested,
+  optional,
+  orBare,
+  Satisfies,
+  says,
+  withoutRepeats,
+  withRules,
+} from '#libs/file-keys';
 
 const FILTER_CHOICES = 100;
 
@@ -19,11 +32,6 @@ const eventType = withRules(
     "The event queue's own records start no runner.",
     'Name the event that they are about.',
   ),
-);
-
-export const dottedPath: Kind = withRules(
-  text(200),
-  Matches(/^[^.]+(\.[^.]+)*$/, says('It is not a path.', 'Write a field, or fields with dots between: order.status.')),
 );
 
 const isFilterValue = (value: unknown): value is FilterValue => value === null || typeof value !== 'object';

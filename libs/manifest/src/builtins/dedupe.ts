@@ -1,7 +1,5 @@
 import type { DedupeSettings, Source } from '#libs/contracts';
-import type { Kind } from '../keys/kind';
-import { flag } from '../keys/scalars';
-import { Key, nested } from '../keys/section';
+import { flag, Key, type Kind, nested } from '#libs/file-keys';
 import { field, fields, FROM, number, source } from './keys';
 
 class DedupeKeys implements DedupeSettings {

@@ -1,10 +1,17 @@
 import { BUILTIN_LIMITS, type HttpSettings } from '#libs/contracts';
-import { url } from '../keys/addresses';
-import { atMostOne } from '../keys/choice';
-import { filledList } from '../keys/collections';
-import type { Kind } from '../keys/kind';
-import { count, duration, oneOf, Satisfies, verbatim } from '../keys/scalars';
-import { Key, nested } from '../keys/section';
+import {
+  atMostOne,
+  count,
+  duration,
+  filledList,
+  Key,
+  type Kind,
+  nested,
+  oneOf,
+  Satisfies,
+  url,
+  verbatim,
+} from '#libs/file-keys';
 import { headers } from './keys';
 
 const METHODS = ['get', 'head', 'post', 'put', 'patch', 'delete'];

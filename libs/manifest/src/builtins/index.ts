@@ -1,6 +1,5 @@
 import type { Builtin, BuiltinSettings } from '#libs/contracts';
-import { isMap, type Kind } from '../keys/kind';
-import type { Place } from '../place';
+import { isMap, type Kind, type Place } from '#libs/file-keys';
 import { dedupe } from './dedupe';
 import { http } from './http';
 import { recurringCharges } from './recurring-charges';

@@ -1,10 +1,22 @@
 // The kinds of value, and the sections, that several built-ins share.
 import { BUILTIN_LIMITS, type Layout, type Source } from '#libs/contracts';
-import { atMostOne } from '../keys/choice';
-import { filledList, mapOf } from '../keys/collections';
-import { type Kind, withRules } from '../keys/kind';
-import { line, lineOrEmpty, name, oneOf, path, Satisfies, tidied, verbatim } from '../keys/scalars';
-import { Key, optional } from '../keys/section';
+import {
+  atMostOne,
+  filledList,
+  Key,
+  type Kind,
+  line,
+  lineOrEmpty,
+  mapOf,
+  name,
+  oneOf,
+  optional,
+  path,
+  Satisfies,
+  tidied,
+  verbatim,
+  withRules,
+} from '#libs/file-keys';
 
 export const field: Kind = line(200);
 export const fields: Kind = filledList(BUILTIN_LIMITS.fields, field, 'Name at least one field.');

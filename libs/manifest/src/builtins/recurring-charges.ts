@@ -1,7 +1,5 @@
 import type { DateOrder, Decimal, RecurringChargesSettings, Source } from '#libs/contracts';
-import type { Kind } from '../keys/kind';
-import { oneOf } from '../keys/scalars';
-import { Key, nested } from '../keys/section';
+import { Key, type Kind, nested, oneOf } from '#libs/file-keys';
 import { decimal, field, FROM, source } from './keys';
 
 class RecurringChargesKeys implements RecurringChargesSettings {

@@ -1,8 +1,5 @@
 import { BUILTIN_LIMITS, OUTPUT_LIMITS, type Decimal, type RollupSettings, type Source } from '#libs/contracts';
-import { mapOf } from '../keys/collections';
-import type { Kind } from '../keys/kind';
-import { count, oneOf } from '../keys/scalars';
-import { Key, nested } from '../keys/section';
+import { count, Key, type Kind, mapOf, nested, oneOf } from '#libs/file-keys';
 import { decimal, field, fields, FROM, number, sized, source } from './keys';
 
 class RollupKeys implements RollupSettings {

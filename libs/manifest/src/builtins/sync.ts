@@ -1,9 +1,18 @@
 import type { SyncPaging, SyncSettings } from '#libs/contracts';
-import { url } from '../keys/addresses';
-import { exactlyOne } from '../keys/choice';
-import type { Kind } from '../keys/kind';
-import { count, duration, flag, name, oneOf, path } from '../keys/scalars';
-import { Key, nested, optional } from '../keys/section';
+import {
+  count,
+  duration,
+  exactlyOne,
+  flag,
+  Key,
+  type Kind,
+  name,
+  nested,
+  oneOf,
+  optional,
+  path,
+  url,
+} from '#libs/file-keys';
 import { field, fields, headers, LayoutKeys } from './keys';
 
 class PagingKeys implements SyncPaging {

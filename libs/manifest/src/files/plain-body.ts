@@ -1,8 +1,7 @@
 import { isAlias, isMap, isScalar, type ParsedNode, type Scalar, type YAMLMap } from 'yaml';
 import { LIMITS } from '#libs/contracts';
+import { fieldAt, isMap as isPlainMap } from '#libs/file-keys';
 import { TOO_LARGE } from '../check-document';
-import { isMap as isPlainMap } from '../keys/kind';
-import { fieldAt } from '../place';
 import { type Advice, SPECIAL_START, YamlFault } from './syntax';
 
 const CORE_TAG = /^tag:yaml\.org,2002:(str|int|float|bool|null|map|seq)$/;

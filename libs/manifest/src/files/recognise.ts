@@ -1,8 +1,6 @@
 // Tells Midwatch's files from the other YAML in a folder. In doubt a file is ours: a runbook that is passed over
 // never runs, while a stranger that is taken for one only draws a fault.
-import { isMap } from '../keys/kind';
-import { meant } from '../keys/nearest';
-import { keyMeant, keysOf } from '../keys/section';
+import { isMap, keyMeant, keysOf, meant } from '#libs/file-keys';
 import { RunbookKeys } from '../runbook';
 import { SettingsKeys } from '../settings';
 

@@ -1,11 +1,27 @@
 import type { HttpCheck, HttpExpectation } from '#libs/contracts';
-import { literalUrl } from '../keys/addresses';
-import { anyValue, atMostEntries, filledList, mapOf, withoutRepeats } from '../keys/collections';
-import type { Kind } from '../keys/kind';
-import { count, duration, line, oneOf, text, verbatim } from '../keys/scalars';
-import { Key, nested, optional, orBare } from '../keys/section';
-import { headers, method, pattern } from '../keys/web';
-import { dottedPath } from '../triggers';
+import {
+  anyValue,
+  atMostEntries,
+  count,
+  dottedPath,
+  duration,
+  filledList,
+  headers,
+  Key,
+  type Kind,
+  line,
+  literalUrl,
+  mapOf,
+  method,
+  nested,
+  oneOf,
+  optional,
+  orBare,
+  pattern,
+  text,
+  verbatim,
+  withoutRepeats,
+} from '#libs/file-keys';
 import { refuseSecretHeaders, withoutFormSecrets, withoutUrlSecrets } from './no-secrets';
 
 export const CertDays = (): PropertyDecorator =>

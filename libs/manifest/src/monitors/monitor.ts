@@ -10,13 +10,30 @@ import {
   type TcpCheck,
   type TlsCheck,
 } from '#libs/contracts';
+import {
+  atMostEntries,
+  count,
+  duration,
+  exactlyOne,
+  flag,
+  inOrder,
+  isMap,
+  Key,
+  type Kind,
+  line,
+  listOfAtMost,
+  mapOf,
+  name,
+  nested,
+  orBare,
+  type Place,
+  readSection,
+  says,
+  text,
+  tidied,
+  withRules,
+} from '#libs/file-keys';
 import { CHANNEL_NAME_CHARS } from '../channels';
-import { exactlyOne } from '../keys/choice';
-import { atMostEntries, listOfAtMost, mapOf } from '../keys/collections';
-import { isMap, type Kind, says, withRules } from '../keys/kind';
-import { count, duration, flag, line, name, text, tidied } from '../keys/scalars';
-import { inOrder, Key, nested, orBare, readSection } from '../keys/section';
-import type { Place } from '../place';
 import { httpCheck, plainUrl } from './http-check';
 import { dnsCheck, tcpCheck, tlsCheck } from './socket-checks';
 

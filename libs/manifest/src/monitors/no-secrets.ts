@@ -1,8 +1,6 @@
 // A monitor travels to its probers and stays in the log, so it holds neither a secret nor a reference to one.
+import { type Kind, type Place, Satisfies, withRules } from '#libs/file-keys';
 import { isSecretHeader, referencesIn, replaceUrlSecrets } from '#libs/secrets';
-import { type Kind, withRules } from '../keys/kind';
-import { Satisfies } from '../keys/scalars';
-import type { Place } from '../place';
 
 const ON_THE_PROBER = "a target's credentials live only on the prober.";
 const USE_A_CREDENTIAL =

@@ -1,11 +1,23 @@
 // The checks below HTTP: TCP, DNS and TLS.
 import { isIP } from 'node:net';
 import type { DnsCheck, DnsType, TcpCheck, TlsCheck } from '#libs/contracts';
-import { filledList } from '../keys/collections';
-import { type Kind, withRules } from '../keys/kind';
-import { count, line, oneOf, Satisfies, text, tidied, verbatim } from '../keys/scalars';
-import { Key, nested, optional, orBare } from '../keys/section';
-import { hostName } from '../keys/web';
+import {
+  count,
+  filledList,
+  hostName,
+  Key,
+  type Kind,
+  line,
+  nested,
+  oneOf,
+  optional,
+  orBare,
+  Satisfies,
+  text,
+  tidied,
+  verbatim,
+  withRules,
+} from '#libs/file-keys';
 import { CertDays } from './http-check';
 import { withoutReferences } from './no-secrets';
 

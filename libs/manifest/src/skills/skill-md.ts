@@ -1,9 +1,9 @@
 // A SKILL.md: YAML front matter, then Markdown. Keys that Midwatch has no use for are left alone, as other tools add their own.
 import { parseDocument } from 'yaml';
 import type { Fault } from '#libs/contracts';
+import { isMap } from '#libs/file-keys';
 import { SKILL_FOLDER_LIMITS } from '#libs/skills';
 import { parseYaml } from '../files/parse-yaml';
-import { isMap } from '../keys/kind';
 
 export interface SkillMd {
   name: string;

@@ -185,3 +185,8 @@ export function path(quoteFolder: (folder: string) => string = (folder) => folde
 export function glob(): Kind {
   return path((folder) => folder.replace(/[()[\]{}*?|\\]/g, '\\$&'));
 }
+
+export const dottedPath: Kind = withRules(
+  text(200),
+  Matches(/^[^.]+(\.[^.]+)*$/, says('It is not a path.', 'Write a field, or fields with dots between: order.status.')),
+);

@@ -1,5 +1,5 @@
 // A section is a class whose decorated properties are the keys of one YAML map. Their initial values are the defaults.
-import type { Place } from '../place';
+import type { Place } from './place';
 import { applyRules, isMap, type JsonSchema, type Kind } from './kind';
 import { meant, nearest } from './nearest';
 

@@ -1,5 +1,5 @@
 import { validateSync, type ValidationOptions } from 'class-validator';
-import type { Place } from '../place';
+import type { Place } from './place';
 
 export type JsonSchema = Record<string, unknown>;
 

@@ -1,4 +1,4 @@
-import type { Place } from '../place';
+import type { Place } from './place';
 import { mentions, type Section } from './section';
 
 const listed = (keys: readonly string[]): string => keys.map((key) => `"${key}"`).join(', ');
