@@ -1,10 +1,11 @@
+import { CHANNEL_TYPES } from '#libs/contracts';
 import { HTTP_SERVICES, SERVICE_SECRET, startService, startSmtp } from '#libs/testing';
 import { ACK, LOG, deliver as deliverTo, page } from '../test/harness';
 
 const MARKUP = '"é😀" <b>*a*</b> _b_ ```c```` [d](http://e) <!channel> <@1> @everyone /start &amp; ${URL} \\n';
 let service;
 
-afterEach(() => service.stop());
+afterEach(() => service?.stop());
 
 async function deliver(body?, timeoutMs?) {
   const delivery = await deliverTo(service, body, timeoutMs);
@@ -12,6 +13,10 @@ async function deliver(body?, timeoutMs?) {
   expect(delivery.detail).not.toMatch(new RegExp(`${SERVICE_SECRET}|127.0.0.1`));
   return delivery;
 }
+
+it('has a stand-in for every type of channel, so that each is held to all of this', () => {
+  expect(CHANNEL_TYPES.filter((type) => !HTTP_SERVICES.includes(type))).toEqual(['email']);
+});
 
 describe.each([...HTTP_SERVICES, 'smtp'])('%s', (name) => {
   beforeEach(async () => (service = await (name === 'smtp' ? startSmtp() : startService(name))));

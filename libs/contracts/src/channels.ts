@@ -56,15 +56,18 @@ export interface ChannelTraits {
 
 const READ_BY_PEOPLE: ChannelTraits = { groups: true, keepsIncidents: false };
 
+/** Registers each type of channel. Its keys and its sender are in the folder of its name in libs/channels. */
 export const CHANNEL_TRAITS: Record<Channel['type'], ChannelTraits> = {
-  webhook: { groups: false, keepsIncidents: false },
   pagerduty: { groups: false, keepsIncidents: true },
   slack: READ_BY_PEOPLE,
   discord: READ_BY_PEOPLE,
   telegram: READ_BY_PEOPLE,
-  ntfy: READ_BY_PEOPLE,
   email: READ_BY_PEOPLE,
+  ntfy: READ_BY_PEOPLE,
+  webhook: { groups: false, keepsIncidents: false },
 };
+
+export const CHANNEL_TYPES = Object.keys(CHANNEL_TRAITS) as Channel['type'][];
 
 /** Stands for the owner's mail where a channel's name is asked for. */
 export const OWNER_MAIL = 'owner_email';

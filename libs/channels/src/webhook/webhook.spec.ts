@@ -1,5 +1,5 @@
 import { startReceiver } from '#libs/testing';
-import { sendWebhook } from './webhook';
+import { send as sendWebhook } from './send';
 
 const body = { kind: 'page', text: 'AGENT é😀', incident: null };
 let receiver;

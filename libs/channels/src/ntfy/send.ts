@@ -9,7 +9,7 @@ const DAILY_QUOTA_SPENT = 42908;
 const PRIORITIES: Record<NoticeKind, number> = { page: 5, resolved: 3, acknowledged: 2, log: 2, digest: 2 };
 
 /** Published as JSON, so that no text is ever in a header. */
-export function sendNtfy(
+export function send(
   { topic, token, endpoint = 'https://ntfy.sh' }: NtfyChannel,
   { body }: Outgoing,
   timeoutMs: number,

@@ -37,7 +37,7 @@ export function mailFaults(lookup: Lookup): string[] {
 }
 
 /** Plain text, through the one provider that is selected. There is no fallback to another. */
-export async function sendEmail(
+export async function send(
   { to, endpoint }: EmailChannel,
   { id, body }: Outgoing,
   timeoutMs: number,

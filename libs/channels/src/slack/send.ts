@@ -7,7 +7,7 @@ const SECTION_CHARS = 3000;
 const LINK_TEXTS = { LOG: 'Open the log', ACK: 'Acknowledge or snooze' };
 
 /** An incoming webhook. The notice is a plain-text block, in which no link is live, so its links follow it. */
-export function sendSlack({ url, endpoint }: SlackChannel, { body }: Outgoing, timeoutMs: number): Promise<Delivery> {
+export function send({ url, endpoint }: SlackChannel, { body }: Outgoing, timeoutMs: number): Promise<Delivery> {
   const fitted = fit(body.text, SECTION_CHARS, (text) => escaped(text).length);
   const text = escaped(fitted);
   const links = withoutLinks(fitted).links.map(({ label, url }) => `<${escaped(url)}|${LINK_TEXTS[label]}>`);

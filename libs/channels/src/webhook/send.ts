@@ -3,7 +3,7 @@ import type { Delivery, WebhookChannel } from '#libs/contracts';
 import { post } from '../post';
 import { refused, type Outgoing } from '../sender';
 
-export function sendWebhook(channel: WebhookChannel, { id, body }: Outgoing, timeoutMs: number): Promise<Delivery> {
+export function send(channel: WebhookChannel, { id, body }: Outgoing, timeoutMs: number): Promise<Delivery> {
   return postWebhook(channel, id, body, timeoutMs);
 }
 

@@ -7,7 +7,7 @@ const CONTENT_CHARS = 2000;
 const SUPPRESS_EMBEDS = 4;
 
 /** A channel's webhook. */
-export function sendDiscord(
+export function send(
   { url, endpoint }: DiscordChannel,
   { body }: Outgoing,
   timeoutMs: number,

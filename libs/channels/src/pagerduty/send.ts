@@ -9,7 +9,7 @@ const CHANGES = '/v2/change/enqueue';
 const LINK_TEXTS = { LOG: 'Log', ACK: 'Acknowledge in Midwatch' };
 
 /** Events API v2. An incident's id is its `dedup_key`, so a repeat joins the alert that is open. */
-export function sendPagerDuty(
+export function send(
   { routing_key, endpoint = 'https://events.pagerduty.com' }: PagerDutyChannel,
   notice: Outgoing,
   timeoutMs: number,

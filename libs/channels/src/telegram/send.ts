@@ -11,7 +11,7 @@ interface Reply {
 }
 
 /** A bot's `sendMessage`. */
-export async function sendTelegram(
+export async function send(
   { token, chat_id, endpoint = 'https://api.telegram.org' }: TelegramChannel,
   { body }: Outgoing,
   timeoutMs: number,
