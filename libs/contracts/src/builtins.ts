@@ -2,25 +2,24 @@ import type { PageQuery } from './api';
 import type { OfRun } from './events';
 import type { KeptTarget } from './outputs';
 
-export const BUILTINS = ['noop', 'http', 'sync', 'dedupe', 'rollup', 'recurring_charges'] as const;
-export type Builtin = (typeof BUILTINS)[number];
+/** Registers each built-in, with its label. Its keys and its code are in the folder of its name in libs/builtins. */
+export const BUILTIN_LABELS = {
+  noop: 'Do nothing',
+  http: 'Call a URL',
+  sync: 'Sync an API or CSV',
+  dedupe: 'Find near-duplicates',
+  rollup: 'Roll up scores',
+  recurring_charges: 'Find recurring charges',
+};
+
+export type Builtin = keyof typeof BUILTIN_LABELS;
+export const BUILTINS = Object.keys(BUILTIN_LABELS) as Builtin[];
 
 /** A runbook's `with`. */
 export type BuiltinSettings = Record<string, unknown>;
 
 /** One record: a row of a CSV file, or an object of a JSON list. */
 export type Item = Record<string, unknown>;
-
-export interface HttpSettings {
-  url: string;
-  method?: string;
-  headers?: Record<string, string>;
-  body?: string;
-  json?: unknown;
-  /** Default: any 2xx. */
-  expect_status?: number[];
-  timeout: number;
-}
 
 /** Where the items are in a file or an answer. */
 export interface Layout {
@@ -29,32 +28,6 @@ export interface Layout {
   items?: string;
   delimiter?: string;
   encoding?: string;
-}
-
-export interface SyncPaging {
-  type: 'cursor' | 'page' | 'offset' | 'link';
-  /** The query parameter that takes the position. Default: the type's name. */
-  param?: string;
-  /** The dotted path of the next cursor, or of the next URL, in an answer. */
-  next?: string;
-  /** The dotted path of a flag that is false on the last page. */
-  has_more?: string;
-  /** The dotted path of the number of items that the source has. */
-  total?: string;
-  first_page?: number;
-}
-
-export interface SyncSettings extends Layout {
-  collection: string;
-  key: string[];
-  /** Exactly one of `url` and `file` is set. */
-  url?: string;
-  file?: string;
-  headers?: Record<string, string>;
-  paging?: SyncPaging;
-  /** The next run goes on from the last page, where it would otherwise start over. */
-  incremental?: boolean;
-  timeout: number;
 }
 
 /** At most one of `collection`, `outputs` and `file` is set. With none, the items are the run's input. */
@@ -66,35 +39,6 @@ export interface Source extends Layout {
 
 export type Decimal = 'point' | 'comma';
 export type DateOrder = 'dmy' | 'mdy';
-
-export interface DedupeSettings {
-  from?: Source;
-  fields: string[];
-  id?: string;
-  threshold: number;
-  same_numbers: boolean;
-}
-
-export interface RollupSettings {
-  from?: Source;
-  group_by: string[];
-  weights: Record<string, number>;
-  aggregate: 'sum' | 'mean';
-  weight_by?: string;
-  top?: number;
-  decimal?: Decimal;
-}
-
-export interface RecurringChargesSettings {
-  from?: Source;
-  vendor?: string;
-  date?: string;
-  amount?: string;
-  currency?: string;
-  charges?: 'positive' | 'negative';
-  date_order?: DateOrder;
-  decimal?: Decimal;
-}
 
 export interface KeyedItem {
   key: string;

@@ -1,14 +1,15 @@
+import { builtinKeys } from '#libs/builtins';
+import { BUILTINS } from '#libs/contracts';
 import { type JsonSchema, schemaOf } from '#libs/file-keys';
-import { BUILTIN_KEYS } from './builtins';
 import { CHECK_KEYS, MonitorKeys } from './monitors/monitor';
 import { NAME_KEYS, RunbookKeys, WORK_KEYS } from './runbook';
 import { SettingsKeys } from './settings';
 
 const eachRequired = (keys: readonly string[]): JsonSchema[] => keys.map((key) => ({ required: [key] }));
 const IS_EXTERNAL: JsonSchema = { required: ['external'], properties: { external: { const: true } } };
-const BUILTIN_SETTINGS: JsonSchema[] = Object.entries(BUILTIN_KEYS).map(([builtin, { schema }]) => ({
+const BUILTIN_SETTINGS: JsonSchema[] = BUILTINS.filter((builtin) => builtin !== 'noop').map((builtin) => ({
   if: { required: ['builtin'], properties: { builtin: { const: builtin } } },
-  then: { properties: { with: schema } },
+  then: { properties: { with: builtinKeys(builtin).schema } },
 }));
 
 /** A JSON Schema of one YAML document, for editors. It checks shapes; crons, zones, URLs and most rules between keys need `checkDocument`. */

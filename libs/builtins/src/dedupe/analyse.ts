@@ -1,9 +1,10 @@
-import { BUILTIN_LIMITS, cut, derivedId, type DedupeSettings } from '#libs/contracts';
+import { BUILTIN_LIMITS, cut, derivedId } from '#libs/contracts';
 import { MOST_FINDINGS } from '../analysis';
 import type { Finding, Outcome } from '../job';
 import { needField, readTable, textOf, valueAt, type Data } from '../reading';
 import { counted, wordsOf } from '../words';
 import { findClusters, type Clustering, type Text } from './clusters';
+import type { DedupeSettings } from './keys';
 
 const SHOWN_MEMBERS = 25;
 

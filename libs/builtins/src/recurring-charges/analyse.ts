@@ -1,4 +1,4 @@
-import { derivedId, type RecurringChargesSettings } from '#libs/contracts';
+import { derivedId } from '#libs/contracts';
 import { MOST_FINDINGS } from '../analysis';
 import { Failure } from '../failure';
 import type { Finding, Outcome } from '../job';
@@ -6,6 +6,7 @@ import { findField, needField, readTable, textOf, valueAt, type Data, type Wante
 import { isoDate, readDays } from '../reading/dates';
 import { readNumbers } from '../reading/numbers';
 import { counted, groupBy } from '../words';
+import type { RecurringChargesSettings } from './keys';
 import { findSeries, type Charge, type Series } from './series';
 import { vendorKeys } from './vendors';
 

@@ -1,10 +1,11 @@
-import { derivedId, type RollupSettings } from '#libs/contracts';
+import { derivedId } from '#libs/contracts';
 import { MOST_FINDINGS } from '../analysis';
 import { Failure } from '../failure';
 import type { Outcome } from '../job';
 import { needField, readTable, textOf, valueAt, type Data, type Wanted } from '../reading';
 import { readNumbers } from '../reading/numbers';
 import { counted, groupBy } from '../words';
+import type { RollupSettings } from './keys';
 
 const named = (setting: string, name: string): Wanted => ({ setting, names: [name] });
 /** Twelve digits hide the error of binary fractions, which would otherwise depend on the order of the rows. */

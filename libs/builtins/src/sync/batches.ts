@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
-import { BUILTIN_LIMITS, storable, type Item, type SyncSettings } from '#libs/contracts';
+import { BUILTIN_LIMITS, storable, type Item } from '#libs/contracts';
 import { Failure } from '../failure';
 import { needField, readTable, textOf, valueAt, type Content } from '../reading';
 import { quoted } from '../words';
+import type { SyncSettings } from './keys';
 
 /** One batch is one event, which must leave room for masks and for the broker's envelope. */
 const BATCH = { items: 500, bytes: 400 * 1024 };

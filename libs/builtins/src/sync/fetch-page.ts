@@ -1,11 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { BUILTIN_LIMITS, type SyncSettings } from '#libs/contracts';
+import { BUILTIN_LIMITS } from '#libs/contracts';
 import { Failure } from '../failure';
 import type { Job } from '../job';
 import { formatOf, tooLarge, type Content } from '../reading';
 import { refused, send, type Answer } from '../request';
 import { heavyTurn, inThread } from '../thread';
 import { parsePage, type ParsedPage } from './batches';
+import type { SyncSettings } from './keys';
 
 const RETRIES = 3;
 const FIRST_WAIT_MS = 500;

@@ -1,9 +1,10 @@
 // A position is text: an API's own cursor, a page's number, an offset, or the path and query of a link. Null is the start.
-import { BUILTIN_LIMITS, type SyncPaging } from '#libs/contracts';
+import { BUILTIN_LIMITS } from '#libs/contracts';
 import { Failure } from '../failure';
 import { textOf } from '../reading';
 import { urlOf, type Answer } from '../request';
 import type { ParsedPage } from './batches';
+import type { SyncPaging } from './keys';
 
 /** Stands in a link for a parameter's value in `url`, which may be a secret that the log must not hold. */
 const AS_IN_URL = '~as-in-url~';

@@ -1,8 +1,9 @@
-import { mapStrings, storable, type KeyedItem, type SyncSettings } from '#libs/contracts';
+import { mapStrings, storable, type KeyedItem } from '#libs/contracts';
 import { Failure } from '../failure';
 import type { Job } from '../job';
 import { counted } from '../words';
 import type { Batch } from './batches';
+import type { SyncSettings } from './keys';
 
 /** Unchanged pages store their cursor only this often, so that a sync that finds nothing new appends nothing. */
 const CHECKPOINT_MS = 5000;

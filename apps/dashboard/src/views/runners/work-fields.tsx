@@ -1,5 +1,5 @@
 import { useState, type ReactElement } from 'react';
-import type { Builtin, PublishedSkill } from '#libs/contracts';
+import { BUILTIN_LABELS, type PublishedSkill } from '#libs/contracts';
 import { useList } from '../../api/queries';
 import { SelectField, TextField } from '../../ui/fields';
 import { Card } from '../../ui/page';
@@ -15,14 +15,6 @@ const KINDS: Record<Kind, string> = {
 };
 
 const FIRST_VALUES = { entrypoint: '', skill: '', builtin: 'noop', external: true };
-const BUILTINS: Record<Builtin, string> = {
-  noop: 'Do nothing',
-  http: 'Call a URL',
-  sync: 'Sync an API or CSV',
-  dedupe: 'Find near-duplicates',
-  rollup: 'Roll up scores',
-  recurring_charges: 'Find recurring charges',
-};
 
 export function WorkFields({ draft }: { draft: Draft }): ReactElement {
   const [opened] = useState(draft.body);
@@ -84,7 +76,7 @@ export function WorkFields({ draft }: { draft: Draft }): ReactElement {
       )}
       {kind === 'builtin' && (
         <>
-          <SelectField<string> label="Built-in" options={BUILTINS} {...draft.text('builtin')} />
+          <SelectField<string> label="Built-in" options={BUILTIN_LABELS} {...draft.text('builtin')} />
           <TextField label="Its settings" code rows={4} hint="As JSON." {...draft.text('with', JSON_VALUE)} />
         </>
       )}

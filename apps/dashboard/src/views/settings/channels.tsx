@@ -1,6 +1,6 @@
 import { useState, type ReactElement } from 'react';
 import { Link } from 'wouter';
-import type { ChannelSummary, ChannelTest, Settings } from '#libs/contracts';
+import { OWNER_MAIL, type ChannelSummary, type ChannelTest, type Settings } from '#libs/contracts';
 import { useApi, useList } from '../../api/queries';
 import { path, request } from '../../api/request';
 import { Action } from '../../ui/action';
@@ -10,7 +10,6 @@ import { State } from '../../ui/state';
 import { Table, type Column } from '../../ui/table';
 import { Verbatim } from '../../ui/text';
 
-const OWNER_MAIL = 'owner_email';
 const EXAMPLE = `owner_email: you@example.org
 channels:
   phone: { type: ntfy, topic: a-long-random-topic }`;

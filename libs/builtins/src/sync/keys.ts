@@ -1,4 +1,3 @@
-import type { SyncPaging, SyncSettings } from '#libs/contracts';
 import {
   count,
   duration,
@@ -13,11 +12,11 @@ import {
   path,
   url,
 } from '#libs/file-keys';
-import { field, fields, headers, LayoutKeys } from './keys';
+import { field, fields, headers, LayoutKeys } from '../shared-keys';
 
-class PagingKeys implements SyncPaging {
+export class SyncPaging {
   @Key(oneOf(['cursor', 'page', 'offset', 'link']), 'How the API pages.', 'Add one of cursor, page, offset and link.')
-  type!: SyncPaging['type'];
+  type!: 'cursor' | 'page' | 'offset' | 'link';
 
   @Key(field, "The query parameter that takes the position. Default: the type's name.")
   param?: string;
@@ -42,14 +41,14 @@ const PAGING_KEYS: Record<SyncPaging['type'], string[]> = {
   link: ['next'],
 };
 
-const paging = optional(PagingKeys, ({ type, has_more, ...keys }, place) => {
+const paging = optional(SyncPaging, ({ type, has_more, ...given }, place) => {
   if (type === undefined) return;
   const fix = `Remove it. The keys are ${[...PAGING_KEYS[type], 'has_more'].join(', ')}.`;
-  for (const key of Object.keys(keys))
+  for (const key of Object.keys(given))
     if (!PAGING_KEYS[type].includes(key)) place.at(key).refuse(`Paging by ${type} does not use it.`, fix);
 });
 
-class SyncKeys extends LayoutKeys implements SyncSettings {
+export class SyncSettings extends LayoutKeys {
   @Key(name(), 'The collection to fill.', 'Add a name, such as "collection: invoices".')
   collection!: string;
 
@@ -75,8 +74,8 @@ class SyncKeys extends LayoutKeys implements SyncSettings {
   timeout = 60;
 }
 
-export const sync: Kind = nested(SyncKeys, (keys, place, body) => {
-  exactlyOne(SyncKeys, ['url', 'file'], body, place);
+export const keys: Kind = nested(SyncSettings, (settings, place, body) => {
+  exactlyOne(SyncSettings, ['url', 'file'], body, place);
   for (const key of ['headers', 'paging'] as const)
-    if (keys.file !== undefined && keys[key]) place.at(key).refuse('Only a "url" uses it.', 'Remove it.');
+    if (settings.file !== undefined && settings[key]) place.at(key).refuse('Only a "url" uses it.', 'Remove it.');
 });

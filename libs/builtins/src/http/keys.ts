@@ -1,4 +1,4 @@
-import { BUILTIN_LIMITS, type HttpSettings } from '#libs/contracts';
+import { BUILTIN_LIMITS } from '#libs/contracts';
 import {
   atMostOne,
   count,
@@ -12,7 +12,7 @@ import {
   url,
   verbatim,
 } from '#libs/file-keys';
-import { headers } from './keys';
+import { headers } from '../shared-keys';
 
 const METHODS = ['get', 'head', 'post', 'put', 'patch', 'delete'];
 const method: Kind = { ...oneOf(METHODS), schema: { enum: METHODS.flatMap((word) => [word, word.toUpperCase()]) } };
@@ -29,7 +29,7 @@ const json: Kind = {
   ],
 };
 
-class HttpKeys implements HttpSettings {
+export class HttpSettings {
   @Key(url(), 'What to call.', 'Add one, such as "url: https://example.org/refresh".')
   url!: string;
 
@@ -52,8 +52,8 @@ class HttpKeys implements HttpSettings {
   timeout = 30;
 }
 
-export const http: Kind = nested(HttpKeys, (keys, place, body) => {
+export const keys: Kind = nested(HttpSettings, (settings, place, body) => {
   atMostOne(['body', 'json'], body, place);
-  if ((keys.method === 'get' || keys.method === 'head') && (keys.body !== undefined || keys.json !== undefined))
+  if ((settings.method === 'get' || settings.method === 'head') && (settings.body !== undefined || settings.json !== undefined))
     place.at('method').refuse('This method sends no body.', 'Use POST, PUT or PATCH, or remove the body.');
 });

@@ -1,7 +1,7 @@
-import type { RollupSettings } from '#libs/contracts';
 import { runAnalysis } from '../analysis';
 import type { Job, Outcome } from '../job';
+import type { DedupeSettings } from './keys';
 
-export function run(job: Job<RollupSettings>): Promise<Outcome> {
+export function run(job: Job<DedupeSettings>): Promise<Outcome> {
   return runAnalysis(require.resolve('./analyse'), job);
 }

@@ -1,5 +1,5 @@
 import { Place } from '#libs/file-keys';
-import { checkBuiltinSettings } from '.';
+import { checkBuiltinSettings } from './builtins';
 
 function check(builtin, settings) {
   const place = new Place('/jobs/runbook.yaml', '/jobs', 'with');

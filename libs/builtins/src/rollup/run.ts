@@ -1,7 +1,7 @@
-import type { RecurringChargesSettings } from '#libs/contracts';
 import { runAnalysis } from '../analysis';
 import type { Job, Outcome } from '../job';
+import type { RollupSettings } from './keys';
 
-export function run(job: Job<RecurringChargesSettings>): Promise<Outcome> {
+export function run(job: Job<RollupSettings>): Promise<Outcome> {
   return runAnalysis(require.resolve('./analyse'), job);
 }

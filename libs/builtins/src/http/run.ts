@@ -1,6 +1,7 @@
-import { BUILTIN_LIMITS, cut, mapStrings, type HttpSettings } from '#libs/contracts';
+import { BUILTIN_LIMITS, cut, mapStrings } from '#libs/contracts';
 import type { Job, Outcome } from '../job';
 import { prepare, refused, send } from '../request';
+import type { HttpSettings } from './keys';
 
 /** Well past what is shown, so that no secret is cut in two before it is masked. */
 const READ_BYTES = 128 * 1024;

@@ -1,8 +1,8 @@
-import type { DedupeSettings, Source } from '#libs/contracts';
+import type { Source } from '#libs/contracts';
 import { flag, Key, type Kind, nested } from '#libs/file-keys';
-import { field, fields, FROM, number, source } from './keys';
+import { field, fields, FROM, number, source } from '../shared-keys';
 
-class DedupeKeys implements DedupeSettings {
+export class DedupeSettings {
   @Key(source, FROM)
   from?: Source;
 
@@ -19,4 +19,4 @@ class DedupeKeys implements DedupeSettings {
   same_numbers = true;
 }
 
-export const dedupe: Kind = nested(DedupeKeys);
+export const keys: Kind = nested(DedupeSettings);

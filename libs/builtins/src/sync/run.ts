@@ -1,4 +1,4 @@
-import { BUILTIN_LIMITS, derivedId, type SyncPaging, type SyncSettings } from '#libs/contracts';
+import { BUILTIN_LIMITS, derivedId } from '#libs/contracts';
 import { Failure } from '../failure';
 import type { Job, Outcome } from '../job';
 import { readSourceFile, type Content } from '../reading';
@@ -6,6 +6,7 @@ import { prepare } from '../request';
 import { turns } from '../turns';
 import { counted } from '../words';
 import { contentOf, get, hasStatus, parsed } from './fetch-page';
+import type { SyncPaging, SyncSettings } from './keys';
 import { positionAfter, urlAt } from './paging';
 import { Writer } from './writer';
 

@@ -1,8 +1,8 @@
-import type { DateOrder, Decimal, RecurringChargesSettings, Source } from '#libs/contracts';
+import type { DateOrder, Decimal, Source } from '#libs/contracts';
 import { Key, type Kind, nested, oneOf } from '#libs/file-keys';
-import { decimal, field, FROM, source } from './keys';
+import { decimal, field, FROM, source } from '../shared-keys';
 
-class RecurringChargesKeys implements RecurringChargesSettings {
+export class RecurringChargesSettings {
   @Key(source, FROM)
   from?: Source;
 
@@ -19,7 +19,7 @@ class RecurringChargesKeys implements RecurringChargesSettings {
   currency?: string;
 
   @Key(oneOf(['positive', 'negative']), 'The sign of a charge. Default: that of most amounts.')
-  charges?: RecurringChargesSettings['charges'];
+  charges?: 'positive' | 'negative';
 
   @Key(oneOf(['dmy', 'mdy']), 'Whether the day or the month comes first, for dates that do not show it.')
   date_order?: DateOrder;
@@ -28,4 +28,4 @@ class RecurringChargesKeys implements RecurringChargesSettings {
   decimal?: Decimal;
 }
 
-export const recurringCharges: Kind = nested(RecurringChargesKeys);
+export const keys: Kind = nested(RecurringChargesSettings);

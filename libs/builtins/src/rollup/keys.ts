@@ -1,8 +1,8 @@
-import { BUILTIN_LIMITS, OUTPUT_LIMITS, type Decimal, type RollupSettings, type Source } from '#libs/contracts';
+import { BUILTIN_LIMITS, OUTPUT_LIMITS, type Decimal, type Source } from '#libs/contracts';
 import { count, Key, type Kind, mapOf, nested, oneOf } from '#libs/file-keys';
-import { decimal, field, fields, FROM, number, sized, source } from './keys';
+import { decimal, field, fields, FROM, number, sized, source } from '../shared-keys';
 
-class RollupKeys implements RollupSettings {
+export class RollupSettings {
   @Key(source, FROM)
   from?: Source;
 
@@ -16,7 +16,7 @@ class RollupKeys implements RollupSettings {
   weights: Record<string, number> = {};
 
   @Key(oneOf(['sum', 'mean']), "How a group's score follows from those of its items.")
-  aggregate: RollupSettings['aggregate'] = 'sum';
+  aggregate: 'sum' | 'mean' = 'sum';
 
   @Key(field, 'A field that says how much each item counts. Default: each counts once.')
   weight_by?: string;
@@ -28,4 +28,4 @@ class RollupKeys implements RollupSettings {
   decimal?: Decimal;
 }
 
-export const rollup: Kind = nested(RollupKeys);
+export const keys: Kind = nested(RollupSettings);
