@@ -5,6 +5,7 @@ export * from './backtest';
 export * from './budgets';
 export * from './builtins';
 export * from './channels';
+export * from './check-types';
 export * from './checks';
 export * from './dead-letters';
 export * from './decisions';

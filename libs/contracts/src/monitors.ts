@@ -1,6 +1,7 @@
 import type { Page, PageQuery } from './api';
+import type { Check } from './check-types';
 import type { ByPerson } from './events';
-import type { Check, ProbeAttempt } from './probes';
+import type { ProbeAttempt } from './probes';
 
 export type MonitorState = 'healthy' | 'degraded' | 'failing' | 'unknown';
 

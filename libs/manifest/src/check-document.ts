@@ -9,7 +9,7 @@ import {
 } from '#libs/contracts';
 import { isMap, keyMeant, Place, type Section } from '#libs/file-keys';
 import { checkRunbook } from './check-runbook';
-import { checkMonitor, MonitorKeys } from './monitors/monitor';
+import { checkMonitor, MonitorKeys } from './monitor';
 import { NAME_KEYS, RunbookKeys } from './runbook';
 import { checkSettings, SettingsKeys } from './settings';
 

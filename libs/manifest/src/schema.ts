@@ -1,7 +1,7 @@
 import { builtinKeys } from '#libs/builtins';
-import { BUILTINS } from '#libs/contracts';
+import { BUILTINS, CHECK_TYPES } from '#libs/contracts';
 import { type JsonSchema, schemaOf } from '#libs/file-keys';
-import { CHECK_KEYS, MonitorKeys } from './monitors/monitor';
+import { MonitorKeys } from './monitor';
 import { NAME_KEYS, RunbookKeys, WORK_KEYS } from './runbook';
 import { SettingsKeys } from './settings';
 
@@ -28,8 +28,8 @@ export function runbookSchema(): JsonSchema {
       ],
     },
     else: {
-      if: { anyOf: eachRequired(['monitor', ...CHECK_KEYS]) },
-      then: { ...schemaOf(MonitorKeys), oneOf: eachRequired(CHECK_KEYS) },
+      if: { anyOf: eachRequired(['monitor', ...CHECK_TYPES]) },
+      then: { ...schemaOf(MonitorKeys), oneOf: eachRequired(CHECK_TYPES) },
       else: schemaOf(SettingsKeys),
     },
   };

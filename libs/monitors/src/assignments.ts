@@ -1,4 +1,4 @@
-import { INSTALLATION, NO_IDS, type Assignment, type ManualCheck, type Read, type StreamKind } from '#libs/contracts';
+import { INSTALLATION, NO_IDS, checkOf, type Assignment, type ManualCheck, type Read, type StreamKind } from '#libs/contracts';
 import { changedMonitor, type MonitorFile } from './file';
 import { millis } from './rules';
 
@@ -35,7 +35,7 @@ export function waitingChecks(read: Read, now: Date): Desk['checks'] {
 export function assignmentsOf(monitor: MonitorFile): [prober: string, assignment: Assignment][] {
   if (monitor.paused || monitor.removed) return [];
   const { revision, definition, probes, first_slot_at } = monitor;
-  const { http, tcp, dns, tls } = definition;
+  const check = checkOf(definition);
   return probes.map(({ probe, prober, canary_url }) => [
     prober,
     {
@@ -48,7 +48,7 @@ export function assignmentsOf(monitor: MonitorFile): [prober: string, assignment
       timeout_ms: millis(definition.timeout),
       max_attempts: definition.retries + 1,
       canary_url,
-      check: { http, tcp, dns, tls },
+      check,
     },
   ]);
 }

@@ -1,4 +1,4 @@
-import type { Read } from '#libs/contracts';
+import { typeOfCheck, type Check, type Read } from '#libs/contracts';
 import type { MonitorFile } from './file';
 import { proberStream } from './prober';
 import { rulesOf } from './rules';
@@ -27,10 +27,17 @@ function lossWarnings(monitor: MonitorFile): string[] {
   return [`The monitor ${name} would be unable to fail if it lost the prober ${probers.join(' or ')}. ${advice}`];
 }
 
+/** Every type of check that connects to its target names it as `url` or as `host`. */
+function hostOf(check: Check): string | undefined {
+  const type = typeOfCheck(check);
+  const { url, host } = ((type && check[type]) ?? {}) as { url?: string; host?: string };
+  return url === undefined ? host : URL.parse(url)?.hostname;
+}
+
 /** Such a canary dies with the target, and the outage then passes for a fault in the prober's network. */
 function canaryWarnings({ definition, probes }: MonitorFile): string[] {
-  const { monitor, production, http, tcp, tls } = definition;
-  const host = http ? URL.parse(http.url)?.hostname : (tcp ?? tls)?.host;
+  const { monitor, production } = definition;
+  const host = hostOf(definition);
   if (!production || host === undefined || LOOPBACK.test(host)) return [];
   if (!probes.some(({ canary_url }) => canary_url && URL.parse(canary_url)?.hostname === host)) return [];
   return [

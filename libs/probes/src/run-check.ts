@@ -1,25 +1,13 @@
-import { PROBE_LIMITS, cut, messageOf, storable, type Check, type ProbeAttempt } from '#libs/contracts';
-import { checkDns } from './dns/dns';
-import { checkHttp } from './http/http';
-import { checkTcp } from './tcp/tcp';
-import { checkTls } from './tls/tls';
+import { PROBE_LIMITS, cut, messageOf, storable, typeOfCheck, type Check, type ProbeAttempt } from '#libs/contracts';
+import { PERFORMERS } from './folders';
 import { Trial, type Observations, type Vantage } from './trial';
-
-/** Each resolves when its check passes, and throws the reason when it does not. */
-const CHECK_TYPES: { [Type in keyof Check]-?: (trial: Trial, check: NonNullable<Check[Type]>) => Promise<void> } = {
-  http: checkHttp,
-  tcp: checkTcp,
-  dns: checkDns,
-  tls: checkTls,
-};
-const TYPES = Object.keys(CHECK_TYPES) as (keyof Check)[];
 
 export type Outcome = Observations & Pick<ProbeAttempt, 'passed' | 'duration_ms' | 'error'>;
 
 async function perform(trial: Trial, check: Check): Promise<void> {
-  const type = TYPES.find((name) => check[name]);
+  const type = typeOfCheck(check);
   if (!type) throw new Error('this prober does not know that type of check: upgrade it');
-  await CHECK_TYPES[type](trial, check[type] as never);
+  await PERFORMERS[type](trial, check[type]);
 }
 
 /** Tries a check once, under one deadline. It never rejects, and leaves nothing open. */

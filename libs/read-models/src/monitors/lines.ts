@@ -1,4 +1,5 @@
 import {
+  CHECK_TRAITS,
   Refusal,
   type MonitorCounts,
   type MonitorLine,
@@ -12,12 +13,14 @@ import { monitors } from './monitors';
 
 const WORST_FIRST: MonitorStanding[] = ['failing', 'degraded', 'unknown', 'healthy', 'paused'];
 
+const TARGETS = Object.entries(CHECK_TRAITS).map(([type, { target }]) =>
+  target.map((key) => `(definition #>> '{${type},${key}}')`).join(` || ':' || `),
+);
+
 // Each body is parsed once here. An operator for each field would parse it again each time.
 const LINES = `
   select id as name, title, reason, since, case when paused then 'paused' else state end as standing,
-         coalesce(definition #>> '{http,url}', definition #>> '{dns,name}',
-                  concat(definition #>> '{tcp,host}', definition #>> '{tls,host}', ':',
-                         definition #>> '{tcp,port}', definition #>> '{tls,port}')) as target
+         coalesce(${TARGETS.join(', ')}) as target
   from ${LIVE_SCHEMA}.monitors,
        json_to_record(body::json) as monitor (title text, reason text, since text, paused boolean, state text, definition jsonb)`;
 

@@ -1,16 +1,11 @@
 import { useState, type ReactElement } from 'react';
-import type { Check, DnsType } from '#libs/contracts';
+import { CHECK_TRAITS, CHECK_TYPES, typeOfCheck, type Check, type DnsType } from '#libs/contracts';
 import { SelectField, TextField } from '../../ui/fields';
 import { Card } from '../../ui/page';
 import { JSON_VALUE, LIST, NUMBER, type Codec } from '../forms/draft';
 import type { Draft } from '../forms/use-draft';
 
-const KINDS: Record<keyof Check, string> = {
-  http: 'A web address',
-  tcp: 'A TCP port',
-  dns: 'A DNS name',
-  tls: 'A certificate',
-};
+const LABELS = Object.fromEntries(CHECK_TYPES.map((type) => [type, CHECK_TRAITS[type].label]));
 const DNS_TYPES: Record<DnsType, string> = { A: 'A', AAAA: 'AAAA', CNAME: 'CNAME', MX: 'MX', NS: 'NS', TXT: 'TXT' };
 const REDIRECTS = { follow: 'Follow', same_origin: 'Follow on the same origin', none: 'Do not follow' };
 /** An answer may have spaces and commas in it. */
@@ -24,73 +19,72 @@ const ESCAPED: Codec = {
   read: (text) => text.replaceAll('\\r', '\r').replaceAll('\\n', '\n'),
 };
 
+/** A type that is not here gets one field, for its keys as JSON. */
+const FIELDS: Partial<Record<keyof Check, (props: { draft: Draft }) => ReactElement>> = {
+  tcp: TcpFields,
+  dns: DnsFields,
+  tls: TlsFields,
+};
+
 export function CheckFields({ draft }: { draft: Draft }): ReactElement {
-  const [kind, setKind] = useState(
-    () => (Object.keys(KINDS) as (keyof Check)[]).find((key) => key in draft.body) ?? 'http',
-  );
+  const [type, setType] = useState(() => typeOfCheck(draft.body) ?? 'http');
   const change = (next: keyof Check): void => {
-    draft.setAside(Object.keys(KINDS).filter((other) => other !== next));
-    setKind(next);
+    draft.setAside(CHECK_TYPES.filter((other) => other !== next));
+    setType(next);
   };
-  const type = draft.text('dns.type');
+  const Fields = FIELDS[type];
   return (
     <Card title="Check">
       <div className="columns narrow">
-        <SelectField label="It checks" options={KINDS} value={kind} onChange={change} />
-        {(kind === 'tcp' || kind === 'tls') && (
-          <>
-            <TextField label="Host" code required {...draft.text(`${kind}.host`)} />
-            <TextField
-              label="Port"
-              inputMode="numeric"
-              placeholder={kind === 'tls' ? '443' : undefined}
-              {...draft.text(`${kind}.port`, NUMBER)}
-            />
-          </>
-        )}
-        {kind === 'tcp' && (
-          <>
-            <TextField
-              label="Text to send"
-              code
-              {...draft.text('tcp.send', ESCAPED)}
-              hint="\r and \n stand for line ends."
-            />
-            <TextField label="Expected text" code {...draft.text('tcp.expect.contains')} />
-          </>
-        )}
-        {kind === 'tls' && (
-          <>
-            <TextField label="Server name" code hint="Default: the host." {...draft.text('tls.servername')} />
-            <TextField
-              label="Days left, at least"
-              inputMode="numeric"
-              {...draft.text('tls.expect.cert_days', NUMBER)}
-            />
-          </>
-        )}
-        {kind === 'dns' && (
-          <>
-            <TextField label="DNS name" code required {...draft.text('dns.name')} />
-            <SelectField<string> label="Record" options={DNS_TYPES} {...type} value={type.value || 'A'} />
-            <TextField
-              label="Resolver"
-              code
-              hint="An address. Default: the prober's own."
-              {...draft.text('dns.resolver')}
-            />
-            <TextField
-              label="Expected answers"
-              code
-              rows={2}
-              hint="One on each line."
-              {...draft.text('dns.expect.answers', LINES)}
-            />
-          </>
-        )}
+        <SelectField label="It checks" options={LABELS} value={type} onChange={change} />
+        {Fields && <Fields draft={draft} />}
       </div>
-      {kind === 'http' && <HttpFields draft={draft} />}
+      {type === 'http' ? (
+        <HttpFields draft={draft} />
+      ) : (
+        !Fields && <TextField label="Its settings" code rows={4} hint="As JSON." {...draft.text(type, JSON_VALUE)} />
+      )}
     </Card>
+  );
+}
+
+function TcpFields({ draft }: { draft: Draft }): ReactElement {
+  return (
+    <>
+      <TextField label="Host" code required {...draft.text('tcp.host')} />
+      <TextField label="Port" inputMode="numeric" {...draft.text('tcp.port', NUMBER)} />
+      <TextField label="Text to send" code {...draft.text('tcp.send', ESCAPED)} hint="\r and \n stand for line ends." />
+      <TextField label="Expected text" code {...draft.text('tcp.expect.contains')} />
+    </>
+  );
+}
+
+function DnsFields({ draft }: { draft: Draft }): ReactElement {
+  const type = draft.text('dns.type');
+  return (
+    <>
+      <TextField label="DNS name" code required {...draft.text('dns.name')} />
+      <SelectField<string> label="Record" options={DNS_TYPES} {...type} value={type.value || 'A'} />
+      <TextField label="Resolver" code hint="An address. Default: the prober's own." {...draft.text('dns.resolver')} />
+      <TextField
+        label="Expected answers"
+        code
+        rows={2}
+        hint="One on each line."
+        {...draft.text('dns.expect.answers', LINES)}
+      />
+    </>
+  );
+}
+
+function TlsFields({ draft }: { draft: Draft }): ReactElement {
+  return (
+    <>
+      <TextField label="Host" code required {...draft.text('tls.host')} />
+      <TextField label="Port" inputMode="numeric" placeholder="443" {...draft.text('tls.port', NUMBER)} />
+      <TextField label="Server name" code hint="Default: the host." {...draft.text('tls.servername')} />
+      <TextField label="Days left, at least" inputMode="numeric" {...draft.text('tls.expect.cert_days', NUMBER)} />
+    </>
   );
 }
 

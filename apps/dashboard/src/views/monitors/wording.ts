@@ -1,4 +1,4 @@
-import type { Check, ProbeAttempt } from '#libs/contracts';
+import { CHECK_TRAITS, typeOfCheck, type Check, type ProbeAttempt } from '#libs/contracts';
 import { duration } from '../../ui/format';
 
 /** Rounded down, so that only a time with no outage is 100%. */
@@ -9,10 +9,12 @@ export function percent(ratio: number | null): string {
 
 export const milliseconds = (ms: number): string => duration(ms / 1000);
 
-export function targetOf({ http, tcp, dns, tls }: Check): string {
-  if (http) return `${http.method ?? 'GET'} ${http.url}`;
-  if (dns) return `DNS ${dns.type} ${dns.name}`;
-  return tcp ? `TCP ${tcp.host}:${tcp.port}` : `TLS ${tls?.host}:${tls?.port}`;
+export function targetOf(check: Check): string {
+  const type = typeOfCheck(check);
+  if (!type) return '';
+  const { target, verb } = CHECK_TRAITS[type];
+  const keys = check[type] as never;
+  return `${verb?.(keys) ?? type.toUpperCase()} ${target.map((key) => keys[key]).join(':')}`;
 }
 
 /** What an attempt measured. */

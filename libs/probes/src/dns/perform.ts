@@ -27,7 +27,7 @@ function guarded(trial: Trial, resolver: string): string {
   return resolver;
 }
 
-export async function checkDns(trial: Trial, { name, type, resolver, expect }: DnsCheck): Promise<void> {
+export async function perform(trial: Trial, { name, type, resolver, expect }: DnsCheck): Promise<void> {
   const client = trial.vantage.network.dnsClient(resolver && guarded(trial, resolver), trial.timeoutMs);
   trial.atEnd(() => client.cancel());
   trial.begin(`asking for the ${type} records of ${name}`);

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { checkDocument, checkDocuments, windowWarnings } from '..';
+import { checkDocument, checkDocuments, windowWarnings } from '.';
 
 const URL = 'https://ledger.example.org/health';
 const check = (keys) => checkDocument({ monitor: 'api', ...keys }, '/monitors.yaml');

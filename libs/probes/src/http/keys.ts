@@ -10,7 +10,6 @@ import {
   Key,
   type Kind,
   line,
-  literalUrl,
   mapOf,
   method,
   nested,
@@ -22,12 +21,8 @@ import {
   verbatim,
   withoutRepeats,
 } from '#libs/file-keys';
-import { refuseSecretHeaders, withoutFormSecrets, withoutUrlSecrets } from './no-secrets';
-
-export const CertDays = (): PropertyDecorator =>
-  Key(count(0, 3650), 'The fewest days that must be left on the certificate.');
-
-export const plainUrl: Kind = withoutUrlSecrets(literalUrl());
+import { refuseSecretHeaders, withoutFormSecrets } from '../no-secrets';
+import { CertDays, plainUrl } from '../shared-keys';
 
 class ExpectKeys implements HttpExpectation {
   static readonly mistaken: ReadonlyMap<string, string> = new Map([
@@ -63,10 +58,10 @@ class ExpectKeys implements HttpExpectation {
   cert_days?: number;
 }
 
-const expectation = optional(ExpectKeys, (keys) => {
-  if (!keys.headers) return;
-  const folded = Object.entries(keys.headers).map(([name, value]) => [name.toLowerCase(), value] as const);
-  keys.headers = Object.fromEntries(folded.sort(([a], [b]) => (a < b ? -1 : 1)));
+const expectation = optional(ExpectKeys, (expect) => {
+  if (!expect.headers) return;
+  const folded = Object.entries(expect.headers).map(([name, value]) => [name.toLowerCase(), value] as const);
+  expect.headers = Object.fromEntries(folded.sort(([a], [b]) => (a < b ? -1 : 1)));
 });
 
 class HttpKeys implements HttpCheck {
@@ -94,7 +89,9 @@ class HttpKeys implements HttpCheck {
   expect?: HttpExpectation;
 }
 
-export const httpCheck: Kind = orBare(
+export const description = 'A request, and what its answer must be like.';
+
+export const keys: Kind = orBare(
   nested(HttpKeys, ({ url = '', method = 'GET', headers = {}, body, expect = {} }, place) => {
     refuseSecretHeaders(headers, place.at('headers'));
     if (body !== undefined && ['GET', 'HEAD'].includes(method)) {

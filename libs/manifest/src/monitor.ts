@@ -1,14 +1,11 @@
 import { Matches } from 'class-validator';
 import {
-  type DnsCheck,
-  type HttpCheck,
+  CHECK_TYPES,
   LOCAL_PROBER,
   MONITOR_LIMITS,
   type MonitorDefinition,
   NAME,
   type ProbeDefinition,
-  type TcpCheck,
-  type TlsCheck,
 } from '#libs/contracts';
 import {
   atMostEntries,
@@ -33,11 +30,8 @@ import {
   tidied,
   withRules,
 } from '#libs/file-keys';
-import { CHANNEL_NAME_CHARS } from '../channels';
-import { httpCheck, plainUrl } from './http-check';
-import { dnsCheck, tcpCheck, tlsCheck } from './socket-checks';
-
-export const CHECK_KEYS = ['http', 'tcp', 'dns', 'tls'] as const;
+import { canaryUrl, checkKeys } from '#libs/probes';
+import { CHANNEL_NAME_CHARS } from './channels';
 
 const MOST_PROBES = 16;
 const LONGEST_TIMEOUT = 300;
@@ -51,7 +45,7 @@ class ProbeKeys implements ProbeDefinition {
   @Key(proberId, "A prober's id, or local.")
   prober: string = LOCAL_PROBER;
 
-  @Key(plainUrl, "A page on someone else's infrastructure, which shows whether the prober's own network works.")
+  @Key(canaryUrl(), "A page on someone else's infrastructure, which shows whether the prober's own network works.")
   canary_url?: string;
 }
 
@@ -88,6 +82,14 @@ class MonitorAlertKeys {
   log?: string;
 }
 
+/** Declares them where it stands in the order of the keys. The property that carries it is no key. */
+const KeyForEachCheckType = (): PropertyDecorator => (prototype) => {
+  for (const type of CHECK_TYPES) {
+    const { keys, description } = checkKeys(type);
+    Key(keys, description)(prototype, type);
+  }
+};
+
 export class MonitorKeys {
   static readonly mistaken: ReadonlyMap<string, string> = new Map([
     ['name', 'monitor'],
@@ -107,17 +109,8 @@ export class MonitorKeys {
   @Key(line(CHANNEL_NAME_CHARS), 'Who answers for it. A rotation or channel of this name gets its pages.')
   owner?: string;
 
-  @Key(httpCheck, 'A request, and what its answer must be like.')
-  http?: HttpCheck;
-
-  @Key(tcpCheck, 'A port that must accept a connection.')
-  tcp?: TcpCheck;
-
-  @Key(dnsCheck, 'A name that must resolve.')
-  dns?: DnsCheck;
-
-  @Key(tlsCheck, 'A certificate that must be valid.')
-  tls?: TlsCheck;
+  @KeyForEachCheckType()
+  checks?: never;
 
   @Key(duration(1), 'The time between two slots.')
   interval: number = 30;
@@ -165,7 +158,7 @@ export class MonitorKeys {
 /** Checks each key, then the rules between keys. The result counts only if `place` gained no fault. */
 export function checkMonitor(body: Record<string, unknown>, place: Place): MonitorDefinition {
   const keys = readSection(MonitorKeys, body, place);
-  exactlyOne(MonitorKeys, CHECK_KEYS, body, place);
+  exactlyOne(MonitorKeys, CHECK_TYPES, body, place);
   const definition = inOrder<MonitorDefinition>(MonitorKeys, {
     window: Math.round((keys.retries + 1) * 2 * keys.timeout * 1000) / 1000 + 30,
     ...(!keys.production && { quorum: 1 }),

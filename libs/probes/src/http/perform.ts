@@ -8,7 +8,7 @@ import { expectBody, expectHead, looksAtBody } from './expectations';
 
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 
-export async function checkHttp(trial: Trial, check: HttpCheck): Promise<void> {
+export async function perform(trial: Trial, check: HttpCheck): Promise<void> {
   const { expect = {} } = check;
   const response = await follow(trial, check);
   trial.vagueReason = undefined;

@@ -4,7 +4,7 @@ import { quoted, unmet, type Trial } from '../trial';
 
 const OPENING_CHARS = 100;
 
-export async function checkTcp(trial: Trial, { host, port, send, expect }: TcpCheck): Promise<void> {
+export async function perform(trial: Trial, { host, port, send, expect }: TcpCheck): Promise<void> {
   const socket = await connectTo(trial, withoutBrackets(host), port);
   if (send) {
     trial.begin('sending');
