@@ -1,6 +1,7 @@
 // The kinds of value, and the sections, that several built-ins share.
 import { BUILTIN_LIMITS, type Layout, type Source } from '#libs/contracts';
 import {
+  atMostEntries,
   atMostOne,
   filledList,
   Key,
@@ -36,25 +37,14 @@ export function number(minimum: number, maximum: number): Kind {
   };
 }
 
-export function sized(map: Kind, most: number): Kind {
-  return withRules(
-    map,
-    Satisfies<object>(
-      (value) => Object.keys(value).length <= most,
-      `It has more than ${most} entries.`,
-      'Remove some.',
-    ),
-  );
-}
-
 const headerName = withRules(
   verbatim(200),
   Satisfies((value) => /^[\w!#$%&'*+.^`|~-]+$/.test(value), 'It is not a header name.', 'Write it like X-Api-Key.'),
 );
 
-export const headers: Kind = sized(
-  mapOf(headerName, lineOrEmpty(8192), 'Authorization: "Bearer ${API_TOKEN}"'),
+export const headers: Kind = atMostEntries(
   BUILTIN_LIMITS.headers,
+  mapOf(headerName, lineOrEmpty(8192), 'Authorization: "Bearer ${API_TOKEN}"'),
 );
 
 const delimiter = withRules(

@@ -1,6 +1,6 @@
 import { BUILTIN_LIMITS, OUTPUT_LIMITS, type Decimal, type Source } from '#libs/contracts';
-import { count, Key, type Kind, mapOf, nested, oneOf } from '#libs/file-keys';
-import { decimal, field, fields, FROM, number, sized, source } from '../shared-keys';
+import { atMostEntries, count, Key, type Kind, mapOf, nested, oneOf } from '#libs/file-keys';
+import { decimal, field, fields, FROM, number, source } from '../shared-keys';
 
 export class RollupSettings {
   @Key(source, FROM)
@@ -10,7 +10,7 @@ export class RollupSettings {
   group_by!: string[];
 
   @Key(
-    sized(mapOf(field, number(-1e9, 1e9), 'impact: 2'), BUILTIN_LIMITS.fields),
+    atMostEntries(BUILTIN_LIMITS.fields, mapOf(field, number(-1e9, 1e9), 'impact: 2')),
     "An item's score is the sum of these fields, each times its weight. Default: every item scores 1.",
   )
   weights: Record<string, number> = {};
