@@ -1,6 +1,6 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import type { Fact, StreamKind } from '#libs/contracts';
-import { Database, EventLog, dueStreams, earliestTimer, lastSuccess } from '#libs/event-log';
+import { Database, EventLog, actOnDue, dueStreams, earliestTimer, lastSuccess } from '#libs/event-log';
 import {
   announceIncident,
   batchStream,
@@ -74,14 +74,7 @@ export class Announcer implements OnApplicationBootstrap {
     const now = new Date();
     let next = await earliestTimer(this.database, kind);
     if (next <= now.getTime()) {
-      const acts: Promise<void>[] = [];
-      for await (const due of dueStreams(this.database, kind, now)) {
-        const page = due.map(({ id, state }) => act(id, state));
-        // One stream's fault must not keep the others waiting.
-        await Promise.allSettled(page);
-        acts.push(...page);
-      }
-      await Promise.all(acts);
+      await actOnDue(this.database, kind, now, ({ id, state }) => act(id, state));
       next = await earliestTimer(this.database, kind, now);
     }
     return Math.min(next - Date.now(), LONGEST_SLEEP_MS);

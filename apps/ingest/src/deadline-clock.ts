@@ -1,6 +1,6 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import type { StreamKind } from '#libs/contracts';
-import { Database, EventLog, dueStreams, earliestTimer } from '#libs/event-log';
+import { Database, EventLog, actOnDue, earliestTimer, type FoundStream } from '#libs/event-log';
 import { monitorStream, passTime } from '#libs/monitors';
 import { passDeadlines, watchStream } from '#libs/pings';
 import { Loops } from '#libs/platform';
@@ -35,22 +35,14 @@ export class DeadlineClock implements OnApplicationBootstrap {
     const now = Date.now();
     if (due > now) return Math.min(due - now, LONGEST_SLEEP_MS);
 
-    const judged: Promise<unknown>[] = [];
     const early = { count: 0, next: Infinity };
-    for await (const streams of dueStreams(this.database, kind, new Date(now))) {
-      await this.presence.confirm();
-      const page = streams.flatMap(({ id, state }) => {
-        const exact = Date.parse(kind.dueAt?.(state) ?? '');
-        if (!(exact > now)) return [judge(id)];
-        early.count += 1;
-        early.next = Math.min(early.next, exact);
-        return [];
-      });
-      // One stream's fault must not keep the others from being judged.
-      await Promise.allSettled(page);
-      judged.push(...page);
-    }
-    await Promise.all(judged);
+    const judgeIfDue = async ({ id, state }: FoundStream<unknown>): Promise<unknown> => {
+      const exact = Date.parse(kind.dueAt?.(state) ?? '');
+      if (!(exact > now)) return judge(id);
+      early.count += 1;
+      early.next = Math.min(early.next, exact);
+    };
+    await actOnDue(this.database, kind, new Date(now), judgeIfDue, () => this.presence.confirm());
     if (early.count === 0) return 0;
     const next = Math.min(early.next, await earliestTimer(this.database, kind, new Date(now)));
     return Math.min(Math.max(next - Date.now(), early.count * REST_MS), LONGEST_SLEEP_MS);

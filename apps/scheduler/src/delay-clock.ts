@@ -1,5 +1,5 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
-import { Database, EventLog, dueStreams, earliestTimer } from '#libs/event-log';
+import { Database, EventLog, actOnDue, earliestTimer } from '#libs/event-log';
 import { Loops, type Loop } from '#libs/platform';
 import { delayStream, endDelay } from '#libs/runs';
 
@@ -27,9 +27,7 @@ export class DelayClock implements OnApplicationBootstrap {
   private async tick(): Promise<number> {
     const wait = (await earliestTimer(this.database, delayStream)) - Date.now();
     if (wait > 0) return Math.min(wait, LONGEST_SLEEP_MS);
-    for await (const delays of dueStreams(this.database, delayStream, new Date())) {
-      await Promise.all(delays.map(({ id }) => this.log.execute(endDelay, id)));
-    }
+    await actOnDue(this.database, delayStream, new Date(), ({ id }) => this.log.execute(endDelay, id));
     return 0;
   }
 }

@@ -1,5 +1,5 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
-import { Database, EventLog, dueStreams, earliestTimer } from '#libs/event-log';
+import { Database, EventLog, actOnDue, earliestTimer } from '#libs/event-log';
 import { Metrics } from '#libs/host';
 import { Loops, type Loop } from '#libs/platform';
 import { runnerStream, takeSlots } from '#libs/runs';
@@ -41,16 +41,9 @@ export class SlotClock implements OnApplicationBootstrap {
     if (due > now) return Math.min(due - now, LONGEST_SLEEP_MS);
 
     const missedBefore = this.atWorkSince - GRACE_MS;
-    const taken: Promise<unknown>[] = [];
-    for await (const runners of dueStreams(this.database, runnerStream, new Date(now))) {
-      const page = runners.map(({ id }) =>
-        this.log.execute(takeSlots, { runner: id, missedBefore }).then((events) => this.metrics.countSlots(events)),
-      );
-      // One runner's fault must not keep the others from their slots.
-      await Promise.allSettled(page);
-      taken.push(...page);
-    }
-    await Promise.all(taken);
+    await actOnDue(this.database, runnerStream, new Date(now), async ({ id }) =>
+      this.metrics.countSlots(await this.log.execute(takeSlots, { runner: id, missedBefore })),
+    );
     return 0;
   }
 }

@@ -3,6 +3,7 @@ import { eventually, startPostgres } from '#libs/testing';
 import { MIGRATIONS } from '#migrations';
 import {
   activeRoles,
+  actOnDue,
   advanceCursor,
   allStreams,
   cursorOf,
@@ -97,6 +98,15 @@ describe('timers', () => {
 
     await set('other', { kind: 'jobs' });
     expect(await earliestTimer(database, jobs)).toBe(Infinity);
+
+    // A fault on the first page is thrown only after every other stream has had its turn.
+    const acted = [];
+    const acting = actOnDue(database, job, now, async ({ id }) => {
+      if (id === 'z-early') throw new Error('stuck');
+      acted.push(id);
+    });
+    await expect(acting).rejects.toThrow('stuck');
+    expect(acted).toEqual(ids);
   });
 });
 

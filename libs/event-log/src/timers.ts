@@ -1,11 +1,31 @@
 // Pages through the streams of a kind that have a timer. The cost does not grow with those that have none.
 import type { StreamKind } from '#libs/contracts';
 import type { Sql } from './database';
-import { streamName } from './streams';
+import { dueStreams, streamName, type FoundStream } from './streams';
 
 export interface Timer {
   id: string;
   due_at: Date;
+}
+
+/**
+ * Acts on each stream that is due, a page at a time. One stream's fault keeps no other waiting: the first is thrown at
+ * the end. A fault in `beforePage` ends it at once.
+ */
+export async function actOnDue<State>(
+  sql: Sql,
+  kind: StreamKind<State>,
+  time: Date,
+  act: (stream: FoundStream<State>) => Promise<unknown>,
+  beforePage?: () => Promise<unknown>,
+): Promise<void> {
+  let failed: PromiseRejectedResult | undefined;
+  for await (const page of dueStreams(sql, kind, time)) {
+    await beforePage?.();
+    const outcomes = await Promise.allSettled(page.map(act));
+    failed ??= outcomes.find((outcome) => outcome.status === 'rejected');
+  }
+  if (failed) throw failed.reason;
 }
 
 /** The earliest timers after `after`, each with the size of its stream's snapshot. */
