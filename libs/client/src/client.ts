@@ -5,29 +5,27 @@ import type {
   BacktestMessage,
   BacktestRequest,
   ChannelTest,
-  Erased,
-  Imported,
-  StepProgress,
   CheckReport,
   CloudEvent,
+  Collection,
+  CollectionItem,
   DeadLetter,
   Digest,
   DigestRequest,
   EntryRequest,
+  Erased,
   FeedQuery,
   Finding,
   Health,
+  Imported,
   Incident,
-  Collection,
-  CollectionItem,
   KillRequest,
   LoginLink,
-  TranscriptStep,
-  NewToken,
-  OutboxItem,
   Monitor,
   MonitorCheck,
   NewProber,
+  NewToken,
+  OutboxItem,
   Output,
   Prober,
   ProberRequest,
@@ -44,14 +42,15 @@ import type {
   Silence,
   SilenceRequest,
   Status,
+  StepProgress,
   Token,
   TokenRequest,
+  TranscriptStep,
   Triggered,
   TriggerRequest,
   Why,
 } from '#libs/contracts';
-import { API, Calls } from './calls';
-import { Unreachable } from './errors';
+import { Calls } from './calls';
 import { open, readJson } from './transport';
 
 /** For a request that waits on someone else's server, or on a user's command. */
@@ -332,39 +331,27 @@ export class Client extends Calls {
 
   /** The bytes of an archive. */
   async *exportArchive(): AsyncIterable<Uint8Array> {
-    yield* (await import('./archives')).download(this.access, '/archive');
+    yield* (await import('./long-calls')).download(this.access, '/archive');
   }
 
   async importArchive(
     upload: AsyncIterable<Uint8Array> | Iterable<Uint8Array>,
     onProgress?: (progress: StepProgress) => void,
   ): Promise<Imported> {
-    return (await import('./archives')).operate(this.access, '/archive', { upload }, onProgress);
+    return (await import('./long-calls')).operate(this.access, '/archive', { upload }, onProgress);
   }
 
   async erase(name: string, onProgress?: (progress: StepProgress) => void): Promise<Erased> {
-    return (await import('./archives')).operate(this.access, '/erasures', { body: { name } }, onProgress);
+    return (await import('./long-calls')).operate(this.access, '/erasures', { body: { name } }, onProgress);
   }
 
   /** The last message is `done` or `failed`. Leaving the loop before it interrupts the replay. */
-  replay(request: ReplayRequest = {}): AsyncIterable<ReplayMessage> {
-    return this.progressOf('replay', request);
+  async *replay(request: ReplayRequest = {}): AsyncIterable<ReplayMessage> {
+    yield* (await import('./long-calls')).messagesOf<ReplayMessage>(this.access, 'replay', request);
   }
 
   /** Its messages are like those of `replay`. */
-  backtest(request: BacktestRequest): AsyncIterable<BacktestMessage> {
-    return this.progressOf('backtest', request);
-  }
-
-  private async *progressOf<Message extends { kind: string }>(work: string, body: object): AsyncIterable<Message> {
-    const { readBlocks } = await import('./server-sent');
-    // Comparing and swapping a large read model reports no progress, however long it takes.
-    const reply = await open(this.access, { method: 'POST', path: `${API}/${work}`, body, silenceMs: 0 });
-    for await (const { data } of readBlocks<Message>(this.access, reply)) {
-      if (!data) continue;
-      yield data;
-      if (data.kind !== 'progress') return;
-    }
-    throw new Unreachable(this.access.url, `the ${work} broke off`);
+  async *backtest(request: BacktestRequest): AsyncIterable<BacktestMessage> {
+    yield* (await import('./long-calls')).messagesOf<BacktestMessage>(this.access, 'backtest', request);
   }
 }

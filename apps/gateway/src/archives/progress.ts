@@ -23,8 +23,8 @@ export async function answerWithProgress<Result>(
   if (request.raw.socket.destroyed) leaving.abort();
   const wantsStream = request.headers.accept?.includes('text/event-stream') ?? false;
   let stream: EventStream | undefined;
-  const write = (text: string): void => void (wantsStream && (stream ??= new EventStream(reply)).write(text));
-  const send = (message: OperationMessage<Result>): void => write(`data: ${JSON.stringify(message)}\n\n`);
+  const opened = (): EventStream | undefined => (wantsStream ? (stream ??= new EventStream(reply)) : undefined);
+  const send = (message: OperationMessage<Result>): void => opened()?.send(message);
 
   let sent = { step: '', at: 0 };
   const onProgress: Watcher['onProgress'] = (step, done, total) => {
@@ -32,7 +32,7 @@ export async function answerWithProgress<Result>(
     sent = { step, at: Date.now() };
     send({ kind: 'progress', step, done, total });
   };
-  const keepAlive = setInterval(() => write(': keep-alive\n\n'), KEEP_ALIVE_MS);
+  const keepAlive = setInterval(() => void opened()?.write(': keep-alive\n\n'), KEEP_ALIVE_MS);
   try {
     const result = await perform({ onProgress, interrupted: leaving.signal });
     if (wantsStream) send({ kind: 'done', result });

@@ -47,7 +47,7 @@ export class BacktestController {
   }
 
   private async run(edits: Edits, seconds: number, head: number, stream: EventStream): Promise<void> {
-    const send = (message: BacktestMessage): void => void stream.write(`data: ${JSON.stringify(message)}\n\n`);
+    const send = (message: BacktestMessage): void => stream.send(message);
     let position = 0;
     // It keeps the connection alive too.
     const progress = setInterval(() => send({ kind: 'progress', position, head }), PROGRESS_EVERY_MS);

@@ -29,6 +29,11 @@ export class EventStream {
     await once(this.response, 'drain', { signal: this.closed }).catch(() => undefined);
   }
 
+  /** For the few small messages of a long operation, which never wait for the reader. */
+  send(message: object): void {
+    void this.write(`data: ${JSON.stringify(message)}\n\n`);
+  }
+
   end(): void {
     this.response.end();
   }

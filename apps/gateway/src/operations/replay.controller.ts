@@ -36,7 +36,7 @@ export class ReplayController {
     const names = namesToReplay(request.names);
 
     const stream = new EventStream(reply);
-    const send = (message: ReplayMessage): void => void stream.write(`data: ${JSON.stringify(message)}\n\n`);
+    const send = (message: ReplayMessage): void => stream.send(message);
     const onProgress: OnProgress = (position, head) => send({ kind: 'progress', position, head });
     const keepAlive = setInterval(() => void stream.write(': keep-alive\n\n'), KEEP_ALIVE_MS);
     try {

@@ -1,3 +1,4 @@
+// The calls whose replies take long, and are read as they come.
 import type { OperationMessage, StepProgress } from '#libs/contracts';
 import { API } from './calls';
 import { ApiError, Unreachable } from './errors';
@@ -31,4 +32,20 @@ export async function operate<Result>(
     if (data) onProgress?.(data);
   }
   throw new Unreachable(access.url, 'its reply broke off');
+}
+
+/** Calls a route that answers with its progress, and then with one message of another kind. */
+export async function* messagesOf<Message extends { kind: string }>(
+  access: Access,
+  work: string,
+  body: object,
+): AsyncGenerator<Message> {
+  // Comparing and swapping a large read model reports no progress, however long it takes.
+  const reply = await open(access, { method: 'POST', path: `${API}/${work}`, body, silenceMs: 0 });
+  for await (const { data } of readBlocks<Message>(access, reply)) {
+    if (!data) continue;
+    yield data;
+    if (data.kind !== 'progress') return;
+  }
+  throw new Unreachable(access.url, `the ${work} broke off`);
 }
