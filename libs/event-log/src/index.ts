@@ -1,9 +1,11 @@
+export * from './cloud-event';
 export * from './concerned';
+export * from './contacts';
 export * from './cursors';
-export * from './folding-pages';
 export * from './database';
 export * from './event-log';
 export * from './events';
+export * from './folding-pages';
 export * from './leadership';
 export * from './leases';
 export * from './log-tail';
@@ -13,4 +15,3 @@ export * from './rewrite';
 export * from './sql-lists';
 export * from './streams';
 export * from './timers';
-export * from './contacts';

@@ -1,14 +1,6 @@
 // What each event of the log means for incidents.
-import type {
-  AlertRow,
-  DependencyKind,
-  Incident,
-  IncidentClass,
-  LoggedEvent,
-  Track,
-  Unmet,
-  CheckResult,
-} from '#libs/contracts';
+import type { AlertRow, DependencyKind, Incident, LoggedEvent, Track, Unmet, CheckResult } from '#libs/contracts';
+import { LOOP_TRACKS, READINESS } from './tracks';
 
 export const CAUSES = [
   'runner.completed',
@@ -66,15 +58,6 @@ export interface Relief {
   success?: true;
 }
 
-const READINESS: Record<DependencyKind, Track> = {
-  model: 'model_readiness',
-  state_store: 'state_store_readiness',
-  tool: 'readiness',
-};
-
-/** The ways in which the runs of one loop fail. */
-export const LOOP_TRACKS: Track[] = ['model', 'tool', 'unknown', ...Object.values(READINESS)];
-
 const PASSED = 'a check that passed';
 const FRESH_INPUT: Relief = { tracks: ['state'], row: 'stale_input', how: 'fresh input' };
 
@@ -83,23 +66,6 @@ const SUCCESS: Relief = {
   how: 'a run that succeeded',
   success: true,
 };
-
-export function classOf(row: AlertRow): IncidentClass {
-  if (row === 'stale_input') return 'state';
-  if (row === 'core_not_ready' || row === 'tool_not_ready') return 'readiness';
-  if (row === 'past_outage') return 'monitor';
-  return row === 'dead_letters_stuck' ? 'dead_letters' : row;
-}
-
-export function trackOf(row: AlertRow, dependency: DependencyKind | undefined): Track {
-  if (row === 'past_outage') return row;
-  return dependency ? READINESS[dependency] : classOf(row);
-}
-
-export function classOfTrack(track: Track): IncidentClass {
-  if (track === 'model_readiness' || track === 'state_store_readiness') return 'readiness';
-  return classOf(track === 'readiness' ? 'tool_not_ready' : track);
-}
 
 /** In the order in which they apply. */
 export function meaningsOf(event: Cause): (Sign | Relief)[] {

@@ -1,12 +1,13 @@
 import { LIMITS, cut, type Incident, type NewEvent, type Read, type Verdict } from '#libs/contracts';
 import { isStopped, runbookStream } from '#libs/runs';
-import { classOf, meaningsOf, trackOf, type Cause, type Relief, type Sign } from './causes';
+import { meaningsOf, type Cause, type Relief, type Sign } from './causes';
 import { holdOn } from './holds';
 import { inTurn } from './in-turn';
 import { incidentId, incidentStream, isResolved, resolved, type IncidentState } from './incident';
 import { unlessMuted, widen } from './muting';
 import { pageOrLog } from './page-or-log';
 import { readMonitor } from './subject';
+import { classOf, trackOf } from './tracks';
 import { liveIncidents, nextOrdinal, troubleStream } from './trouble';
 
 /** A failure opens an incident or joins the open one, and what clears its cause resolves it. */

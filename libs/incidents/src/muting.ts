@@ -1,9 +1,9 @@
 // When an incident that would page only logs, because another pages in its place.
 import type { NewEvent, Read, Verdict } from '#libs/contracts';
-import { LOOP_TRACKS, classOf } from './causes';
 import { QUIET_HOURS, holdOn } from './holds';
 import { incidentStream, isResolved, type IncidentState } from './incident';
 import { readSubject } from './subject';
+import { LOOP_TRACKS, classOf } from './tracks';
 import { liveIncidents } from './trouble';
 
 export const MOST_AFFECTED = 100;

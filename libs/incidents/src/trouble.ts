@@ -7,8 +7,8 @@ import {
   type StreamKind,
   type Track,
 } from '#libs/contracts';
-import { classOfTrack, trackOf } from './causes';
 import { classOfIncident, incidentId, incidentStream, type IncidentState } from './incident';
+import { classOfTrack, trackOf } from './tracks';
 
 interface OfTrack {
   /** The number of its newest incident. */
