@@ -5,7 +5,9 @@ export default defineConfig({
   base: './',
   logLevel: 'warn',
   // From the source, since the CommonJS in dist/ could not be shaken.
-  resolve: { alias: { '#libs/contracts': fileURLToPath(new URL('../../libs/contracts/src/index.ts', import.meta.url)) } },
+  resolve: {
+    alias: { '#libs/contracts': fileURLToPath(new URL('../../libs/contracts/src/index.ts', import.meta.url)) },
+  },
   build: {
     outDir: '../../dist/dashboard',
     emptyOutDir: true,

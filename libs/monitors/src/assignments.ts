@@ -1,4 +1,12 @@
-import { INSTALLATION, NO_IDS, checkOf, type Assignment, type ManualCheck, type Read, type StreamKind } from '#libs/contracts';
+import {
+  INSTALLATION,
+  NO_IDS,
+  checkOf,
+  type Assignment,
+  type ManualCheck,
+  type Read,
+  type StreamKind,
+} from '#libs/contracts';
 import { changedMonitor, type MonitorFile } from './file';
 import { millis } from './rules';
 

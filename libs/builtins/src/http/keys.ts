@@ -54,6 +54,9 @@ export class HttpSettings {
 
 export const keys: Kind = nested(HttpSettings, (settings, place, body) => {
   atMostOne(['body', 'json'], body, place);
-  if ((settings.method === 'get' || settings.method === 'head') && (settings.body !== undefined || settings.json !== undefined))
+  if (
+    (settings.method === 'get' || settings.method === 'head') &&
+    (settings.body !== undefined || settings.json !== undefined)
+  )
     place.at('method').refuse('This method sends no body.', 'Use POST, PUT or PATCH, or remove the body.');
 });

@@ -7,11 +7,7 @@ const CONTENT_CHARS = 2000;
 const SUPPRESS_EMBEDS = 4;
 
 /** A channel's webhook. */
-export function send(
-  { url, endpoint }: DiscordChannel,
-  { body }: Outgoing,
-  timeoutMs: number,
-): Promise<Delivery> {
+export function send({ url, endpoint }: DiscordChannel, { body }: Outgoing, timeoutMs: number): Promise<Delivery> {
   const content = contentOf(fit(body.text, CONTENT_CHARS, (text) => contentOf(text).length));
   const address = URL.parse(movedTo(endpoint, url));
   // Without it, Discord reports no error for a message that it fails to save.

@@ -1,6 +1,19 @@
 import { isIP } from 'node:net';
 import type { DnsCheck, DnsType } from '#libs/contracts';
-import { filledList, hostName, Key, type Kind, line, nested, oneOf, optional, orBare, Satisfies, tidied, withRules } from '#libs/file-keys';
+import {
+  filledList,
+  hostName,
+  Key,
+  type Kind,
+  line,
+  nested,
+  oneOf,
+  optional,
+  orBare,
+  Satisfies,
+  tidied,
+  withRules,
+} from '#libs/file-keys';
 import { splitPort } from '../shared-keys';
 
 class DnsExpectKeys {
