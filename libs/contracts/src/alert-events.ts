@@ -69,39 +69,52 @@ interface Addressed extends NoticeBody {
 }
 
 export interface AlertEvents {
+  /** Something is wrong with a subject. `incident` is all of it, here and in the other events. */
   'incident.opened': Judged;
-  /** With `raised`, it pages from now on, whatever was acknowledged before. */
+  /** Its cause came again. With `raised`, it pages from now on, whatever was acknowledged before. */
   'incident.repeated': Judged & { raised?: true };
+  /** It logged before or was held, and pages now. */
   'incident.paged': OfIncident;
-  /** It has one more name in `affected`. */
+  /** A dependant joined it, as one more name in `affected`. */
   'incident.widened': OfIncident;
+  /** Who was told of it, and when the next page is due. */
   'incident.announced': OfIncident & { paging: Paging };
+  /** A person took it on, which stops repeats and escalation. */
   'incident.acknowledged': OfIncident & ByPerson;
+  /** A person held its pages until `until`. */
   'incident.snoozed': OfIncident & ByPerson & { until: string };
-  /** `how` says what cleared its cause. */
+  /** It is over. `how` says what cleared its cause, or `by` who resolved it. */
   'incident.resolved': OfIncident & Partial<ByPerson> & Partial<Caused> & { how?: string };
   /** The end of a streak, or of the causes of incidents that were resolved by hand. */
   'incident.cleared': Caused & { classes: Track[] };
   /** A monitor does not repeat that it fails, so at `due_at` its incidents that wake nobody are judged again. */
   'incident.recheck_planned': { cause: number; due_at: string };
+  /** The time of an `incident.recheck_planned` has come. */
   'incident.rechecked': Record<string, never>;
+  /** A person wrote its runbook entry. */
   'incident.documented': ByPerson & { incident_id: string; fix: string | null; prevention: string | null };
+  /** Its pages are held until `until`. Null ends a silence. */
   'runner.silenced': ByPerson & { runner: string; until: string | null };
+  /** Its pages are held until `until`. Null ends a silence. */
   'monitor.silenced': ByPerson & { monitor: string; until: string | null };
   /** A log notice has said that it is in this state. */
   'monitor.remarked': { monitor: string; state: 'degraded' | 'unknown'; changed_at: string };
 
-  /** `lane` is set for a channel that groups, and `batch_id` on a notice that stands for a batch. */
+  /** A notice is on its way. `lane` is set for a channel that groups, and `batch_id` if it stands for a batch. */
   'notice.queued': Addressed & { lane?: string; batch_id?: string };
   /** It waits to go out with others, as the notice `batch_id`. */
   'notice.batched': Addressed & { lane: string; batch_id: string; send_at: string };
+  /** The intent to send it. With no outcome by `deadline`, the outcome is uncertain. */
   'notice.attempted': { notice_id: string; attempt: number; deadline: string };
+  /** How that try went, and when the next one is. */
   'notice.settled': { notice_id: string; attempt: number; outcome: Outcome; detail: string; retry_at: string | null };
+  /** No channel took it, so it is in the outbox. */
   'notice.captured': NoticeBody & { notice_id: string; to: string | null };
+  /** It is no longer to be sent. */
   'notice.dropped': { notice_id: string; reason: string };
 
-  /** A notice for it was given up on. `channel` may be `owner_email`. */
+  /** A notice for the channel was given up on. `channel` may be `owner_email`. */
   'channel.failed': { channel: string; detail: string };
-  /** It has taken a notice or a test since. */
+  /** The channel has taken a notice or a test since it failed. */
   'channel.recovered': { channel: string };
 }

@@ -3,14 +3,17 @@ import type { ByPerson } from './events';
 
 const MIB = 1024 * 1024;
 
+/** Archives. */
 export const ARCHIVE_LIMITS = {
+  /** A line. */
   lineBytes: 8 * MIB,
-  /** Of the whole file, once it is inflated. */
+  /** The whole file, once it is inflated. */
   bytes: 256 * 1024 * MIB,
-  /** How many times its own size a file may inflate to, beyond `freeBytes`. */
+  /** Times its own size that a file inflates to, beyond the next limit. `export` always keeps to it. */
   inflation: 200,
+  /** What any file may inflate to, however small it is. */
   freeBytes: 32 * MIB,
-  /** How long an upload or a download may stand still. */
+  /** A stop in an upload or a download, which may otherwise take any time. */
   silenceSeconds: 120,
 } as const;
 

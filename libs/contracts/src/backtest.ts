@@ -1,11 +1,13 @@
 import type { ApplyDocument } from './api';
 import type { IncidentClass } from './incidents';
 
+/** Backtests. */
 export const BACKTEST_LIMITS = {
   /** Added, dropped and moved pages together. */
   differences: 10_000,
-  /** At one gateway. */
+  /** Backtests under way at one gateway. Past it: 429. */
   atOnce: 2,
+  /** How far back one looks. */
   seconds: 315_360_000,
 } as const;
 

@@ -1,14 +1,17 @@
 import type { OfRun } from './events';
 import type { Provider } from './skills';
 
+/** The meter. */
 export const METER_LIMITS = {
+  /** A request. Past it: 413. */
   requestBytes: 64 * 1024 * 1024,
-  /** Of a plain reply, or of one event of a stream. A larger one is passed on unread, and costs its reservation. */
+  /** A plain reply, or one event of a stream. Past it: it is passed on unread, and costs its reservation. */
   replyBytes: 256 * 1024 * 1024,
+  /** A model's name. */
   modelChars: 256,
-  /** Of one attempt. Further calls wait. */
+  /** Open reservations of one attempt. Past it: further calls wait. */
   openReservations: 256,
-  /** Of one attempt, those that wait included. Further calls get a 429. */
+  /** Calls of one attempt, with those that wait. Past it: 429. */
   callsAtOnce: 2000,
 } as const;
 
@@ -61,14 +64,16 @@ interface OfCall extends OfRun, BudgetDays {
 export interface BudgetEvents {
   /** 80% of a budget is gone. Once for each period. */
   'budget.warned': OfRun & Threshold;
-  /** Its subject is the runner whose run reached the budget, even for the installation's. */
+  /** A budget is spent. Its subject is the runner whose run reached it, even for the installation's. */
   'budget.spent': OfRun & Threshold;
+  /** A model call's worst case is reserved, before the call is sent. */
   'budget.reserved': OfCall & {
     /** `<provider>/<model>`. Absent for a reservation that is made ahead of its call. */
     model?: string;
     /** The output limit that the call is sent with, if its own did not fit. */
     lowered_to?: number;
   };
+  /** What a reservation came to. There is one for each. */
   'budget.settled': OfCall & { outcome: CallOutcome; cost_usd: number; model?: string; tokens?: CallTokens };
   /** A call did not fit. The budget counts as spent until its period ends or its limit is raised. */
   'budget.refused': OfRun & Threshold & BudgetDays & { attempt: number; reason: string };

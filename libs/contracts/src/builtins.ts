@@ -37,24 +37,34 @@ export type DateOrder = 'dmy' | 'mdy';
 
 const MIB = 1024 * 1024;
 
+/** Built-ins. */
 export const BUILTIN_LIMITS = {
+  /** A request's body. */
   requestBodyChars: 100_000,
+  /** A request's headers. */
   headers: 50,
+  /** Fields that one setting names. */
   fields: 50,
-  /** Of the answer that `http` prints. */
+  /** The answer that `http` prints. Past it: it is cut. */
   shownChars: 4000,
-  /** Of a file, a page of an API, or all that is read from a collection. */
+  /** A file, a page of an API, or all that is read from a collection. */
   sourceBytes: 128 * MIB,
+  /** Items in one of those. */
   sourceItems: 1_000_000,
+  /** Columns in one of those. */
   columns: 1000,
+  /** Pages in one run of `sync`. */
   pages: 100_000,
+  /** A synced item. */
   itemBytes: 256 * 1024,
+  /** A synced item's key. */
   keyChars: 500,
+  /** A cursor. */
   cursorChars: 4000,
-  /** Of an item's text that `dedupe` compares. */
+  /** An item's text that `dedupe` compares. Past it: the rest is not compared. */
   comparedChars: 10_000,
-  /** How many built-ins of one executor parse or compute at once. */
+  /** Built-ins of one executor that parse or compute at once. Past it: they wait, within their time limit. */
   heavyAtOnce: 2,
-  /** How many syncs of one executor hold a page at once. */
+  /** Syncs of one executor that hold a page at once. Past it: they wait, within their time limit. */
   syncsAtOnce: 16,
 } as const;

@@ -24,17 +24,19 @@ export interface CheckReport {
 }
 
 export interface CheckEvents {
-  /** For each check at which a layer fails, with all of that layer's failures. */
+  /** A layer failed at a check. It has all of that layer's failures. */
   'check.failed': { runner: string; layer: Layer; failures: CheckResult[] };
-  /** When a layer that was failing passes, or stops applying. */
+  /** A layer that was failing passes, or has stopped applying. */
   'check.passed': { runner: string; layer: Layer };
+  /** A person asked for a check now. */
   'check.requested': ByPerson & { check_id: string; runner: string; pool: string };
+  /** The results of that check. */
   'check.answered': CheckReport & { check_id: string };
   /** No checker was at work for this long. Recorded only while some runner's productivity is checked. */
   'checks.interrupted': { from: string; until: string };
   /** The reconciler's two counts. With drift, `runner.frozen` follows. */
   'runner.reconciled': { runner: string; source: number; destination: number };
-  /** Once for each credential and date, 14 days before. */
+  /** A credential has 14 days left. Once for each credential and date. */
   'credential.expiring': {
     runner: string;
     credential: string;

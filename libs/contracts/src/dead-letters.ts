@@ -2,6 +2,7 @@ import type { ByPerson, OfRun } from './events';
 import type { NoticeBody } from './incidents';
 
 export interface DeadLetterEvents {
+  /** A job handed an item over, a service kept failing on an event, or a notice was refused. */
   'dead_letter.recorded': { dead_letter_id: string; reason: string } & (
     | (OfRun & {
         kind: 'item';
@@ -19,16 +20,21 @@ export interface DeadLetterEvents {
     | { kind: 'notice'; notice_id: string; channel: string | null; body: NoticeBody }
   );
 
+  /** Its next drain has a time. */
   'dead_letter.scheduled': { dead_letter_id: string; next_drain_at: string };
+  /** It is not drained again until a person asks. */
   'dead_letter.parked': { dead_letter_id: string; reason: string };
-  /** With `by`, a person asked for it. */
+  /** A drain began. With `by`, a person asked for it. */
   'dead_letter.drain_started': Partial<ByPerson> & {
     dead_letter_id: string;
     drain: number;
     run_id?: string;
   };
+  /** That drain failed. */
   'dead_letter.drain_failed': { dead_letter_id: string; drain: number; reason: string };
+  /** That drain succeeded, which closes it. */
   'dead_letter.drained': { dead_letter_id: string; kind: DeadLetter['kind']; drain: number };
+  /** A person closed it. */
   'dead_letter.discarded': ByPerson & { dead_letter_id: string; kind: DeadLetter['kind']; was: DeadLetter['status'] };
   /** That service handles the event at `position` again, and records how the drain ended. */
   'dead_letter.redelivered': { dead_letter_id: string; drain: number; service: string; position: number };
@@ -44,6 +50,7 @@ export interface DeadLetterEvents {
     /** Every open letter is of a runner with `time_bounded: false`. */
     unhurried?: true;
   };
+  /** The queue is within its depth and its age again. */
   'dead_letters.cleared': { depth: number };
 }
 

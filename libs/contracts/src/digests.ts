@@ -11,7 +11,7 @@ export interface Digest {
 }
 
 export interface DigestEvents {
-  /** The alerter sends it to the owner, as a notice of kind `digest`. */
+  /** A review is due. The alerter sends it as a notice of kind `digest`. */
   'digest.composed': {
     digest_id: string;
     from: string;

@@ -83,16 +83,22 @@ export interface EventData
     StorageEvents,
     TriggerEvents,
     WatcherEvents {
+  /** The settings changed. It has all of them. */
   'settings.saved': ByPerson & {
     settings: Settings;
     /** The file that each key, channel and rotation came from. */
     origins?: Record<string, string>;
   };
+  /** A secret was set. Its value is in no event. */
   'secret.saved': ByPerson & { name: string };
+  /** A secret was removed. */
   'secret.removed': ByPerson & { name: string };
+  /** A token was made. The token itself is in no event. */
   'token.created': ByPerson & { token_id: string; name: string; role: Role };
+  /** A token no longer works. */
   'token.revoked': ByPerson & { token_id: string };
 
+  /** A runner was made or changed, as a new revision. */
   'runner.saved': ByPerson & {
     runner: string;
     revision: number;
@@ -100,14 +106,19 @@ export interface EventData
     file: string | null;
     next_slot: string | null;
   };
+  /** A runner was removed. Its history stays. */
   'runner.removed': ByPerson & { runner: string };
+  /** Its schedule is stopped. */
   'runner.paused': ByPerson & { runner: string };
+  /** Its schedule goes on. */
   'runner.resumed': ByPerson & { runner: string; next_slot: string | null };
+  /** A run that started has ended, whatever its status. There is one for each such run. */
   'runner.completed': OfRun &
     Flags &
     Settlement &
     AttemptResult & { revision: number; attempt: number; trigger: Trigger; slot: string | null };
 
+  /** A slot or a trigger became a run. */
   'run.queued': Admission &
     Placement & {
       /** Whether it is in its runner's line, where runs do not overlap. */
@@ -118,12 +129,15 @@ export interface EventData
       /** Set while it must wait its turn: the run before it in line. */
       behind?: string;
     };
+  /** A slot or a trigger started nothing, and `reason` says why. */
   'run.skipped': Admission & {
     reason: string;
     /** Set when this one record stands for every slot from `slot` up to, and not including, this time. */
     until?: string;
   };
+  /** A run that waited its turn is ready for an executor. */
   'run.released': OfRun & Placement;
+  /** An attempt began. */
   'run.started': OfRun & {
     attempt: number;
     executor: string;
@@ -133,12 +147,17 @@ export interface EventData
     key?: string;
     event_position?: number;
   };
-  /** With `until`, it waits for that time first. */
+  /** An attempt was lost or failed, and the run is tried again. With `until`, it waits for that time first. */
   'run.requeued': OfRun & Placement & AttemptResult & Settlement & { attempt: number; until?: string };
+  /** It waits to be checked again, or for its idempotency key. */
   'run.deferred': OfRun & { until: string; reason: string };
+  /** That wait, or a retry's, is over. */
   'run.delay_ended': OfRun;
+  /** It is skipped, since its idempotency key has succeeded. */
   'run.deduplicated': OfRun & Flags & { reason: string; succeeded_in: string };
+  /** A running run was asked to stop. */
   'run.cancel_requested': OfRun & { reason: string };
+  /** A run ended before it started. */
   'run.cancelled': OfRun &
     Flags & {
       reason: string;
@@ -146,18 +165,23 @@ export interface EventData
       behind?: string;
       next?: string;
     };
+  /** The result of a lost attempt came after all, and changed nothing. */
   'attempt.outlived': OfRun & AttemptResult & { attempt: number };
 
+  /** A person rated a run, or took the rating back. */
   'run.rated': OfRun & ByPerson & { rating: Rating | null };
 
-  /** A run that is refused for its trigger or its depth has no `run.queued` before this. */
+  /** A precondition was not met. A run that is refused for its trigger or its depth has no `run.queued` before this. */
   'run.refused': Admission & Unmet;
+  /** A kill switch went on. */
   'runner.killed': ByPerson & { runner: string; source: KillSource; reason: string };
+  /** One of its two kill switches went off. */
   'runner.kill_lifted': ByPerson & { runner: string; source: KillSource };
-  /** Only once neither the command nor the flag holds it. */
+  /** Neither the command nor the flag holds it any longer. */
   'runner.revived': ByPerson & { runner: string };
-  /** `run_id` is null for drift that the reconciler found. */
+  /** A state error stopped it. `run_id` is null for drift that the reconciler found. */
   'runner.frozen': { runner: string; symptom: string; run_id: string | null };
+  /** A person let it go on. */
   'runner.unfrozen': ByPerson & { runner: string };
 }
 

@@ -10,18 +10,21 @@ export type SlotVerdict = 'passing' | 'degraded' | 'failing' | 'undecided';
 export const LOCAL_PROBER = 'local';
 export const LOCAL_NETWORK = 'owner-network';
 
+/** Monitors. */
 export const MONITOR_LIMITS = {
-  /** A monitor's window over its interval. */
+  /** Intervals in a monitor's `window`. */
   openSlots: 2000,
-  /** Replaced revisions of one monitor whose attempts are still stored. */
+  /** Replaced revisions of one monitor that still take attempts. Past it: the oldest takes no more. */
   olderRevisions: 8,
+  /** Attempts in one `attempts.recorded`. Past it: a batch becomes several events. */
   attemptsPerEvent: 500,
-  /** Probes that are waiting for a manual check, in the whole installation. */
+  /** Probes that wait for a manual check, in the whole installation. Past it: 429. */
   waitingChecks: 500,
+  /** A prober's poll. Past it: 413. */
   pollBytes: 4096,
-  /** For one prober, at one ingest replica. */
+  /** One prober's requests in a minute, at one ingest replica. Past it: 429. */
   requestsPerMinute: 12_000,
-  /** Of all the bodies that one ingest replica holds at a time. */
+  /** All the bodies that one ingest replica holds at a time. Past it: 503. */
   bytesInFlight: 64 * 1024 * 1024,
 } as const;
 
@@ -94,7 +97,9 @@ export interface AttemptBatch {
 }
 
 export interface MonitorEvents {
+  /** Accepted attempts of one prober, stored by column. Its time is their arrival. */
   'attempts.recorded': AttemptBatch;
+  /** A monitor was made or changed, as a new revision. */
   'monitor.saved': ByPerson &
     OfMonitor & {
       revision: number;
@@ -103,9 +108,13 @@ export interface MonitorEvents {
       probes: FrozenProbe[];
       first_slot_at: string;
     };
+  /** A monitor was removed. */
   'monitor.removed': ByPerson & OfMonitor;
+  /** Its checks are stopped. */
   'monitor.paused': ByPerson & OfMonitor;
+  /** Its checks go on. */
   'monitor.resumed': ByPerson & OfMonitor;
+  /** Its state changed. */
   'monitor.state_changed': OfMonitor & {
     state: MonitorState;
     previous: MonitorState;
@@ -117,24 +126,29 @@ export interface MonitorEvents {
     excused?: true;
   };
   /**
-   * `outage` counts from 1, and `slot` is the one that confirmed it. With `over`, it had ended when it was discovered,
-   * and `outage.resolved` follows at once. Another outage of the monitor may be open meanwhile.
+   * An outage is confirmed, by `slot`. `outage` counts from 1. With `over`, it had ended when it was discovered, and
+   * `outage.resolved` follows at once. Another outage of the monitor may be open meanwhile.
    */
   'outage.opened': OfMonitor & { outage: number; slot: number; started_at: string; symptom: string; over?: true };
+  /** That outage has ended. */
   'outage.resolved': OfMonitor & { outage: number; ended_at: string };
   /** A production monitor has been unknown or degraded for `blind_after`. */
   'monitor.blinded': OfMonitor & { symptom: string };
-  /** It is no longer so, or it was paused or removed. */
+  /** It is no longer blind, or it was paused or removed. */
   'monitor.sighted': OfMonitor;
   /** Midwatch's own downtime does not count towards `blind_after`, which now ends at `until`. */
   'monitor.excused': OfMonitor & { until: string };
+  /** A person asked its probes for a check now. */
   'monitor.check_requested': ByPerson &
     OfMonitor & { check_id: string; until: string; probes: { probe: string; prober: string }[] };
   /** One probe's answer to a manual check. It moves no streak. */
   'monitor.checked': OfMonitor & { check_id: string; prober_id: string; attempt: ProbeAttempt };
 
+  /** A prober was added. Its key is in no event. */
   'prober.created': ByPerson & { prober_id: string; network_label: string };
+  /** A prober made its first signed contact. */
   'prober.enrolled': { prober_id: string };
+  /** Its key no longer works. */
   'prober.revoked': ByPerson & { prober_id: string };
 }
 

@@ -134,6 +134,7 @@ type Content = Pick<OutputSummary, 'title' | 'key'> & { body: string };
 type Created = Pick<OutputSummary, 'output_id' | 'run_id' | 'runner' | 'target'> & Content & Partial<ByPerson>;
 
 export interface OutputEvents {
+  /** A run's output, with its content and its first status. */
   'output.staged': OfOutput &
     Content & {
       status: 'held' | 'applying' | 'discarded';
@@ -145,31 +146,49 @@ export interface OutputEvents {
     };
   /** Once for a run whose outputs wait for a person. It has the first few titles. */
   'outputs.held': OfRun & { count: number; titles: string[] };
+  /** A person approved it. */
   'output.approved': OfOutput & ByPerson;
+  /** A person rejected it. */
   'output.rejected': OfOutput & ByPerson;
-  /** Its runner is frozen. */
+  /** It waits, since its runner is frozen. */
   'output.paused': OfOutput;
+  /** Its runner was unfrozen, so it goes on. */
   'output.resumed': OfOutput;
   /** The intent to send it. With no outcome by `deadline`, the outcome is uncertain. */
   'output.attempted': OfOutput & { attempt: number; deadline: string };
+  /** The call failed, and is tried again at `until`. */
   'output.deferred': OfOutput & { reason: string; until: string };
+  /** Its target accepted it. */
   'output.sent': OfOutput;
+  /** It was not sent, or may not have been, and waits for a person. */
   'output.failed': OfOutput & { title: string; status: 'failed' | 'uncertain'; reason: string };
+  /** A person asked for another try. */
   'output.retried': OfOutput & ByPerson;
+  /** A person changed a work item's status. */
   'output.updated': ByPerson &
     Pick<OutputSummary, 'output_id' | 'run_id' | 'runner' | 'target'> & { item_status: ItemStatus };
+  /** An insight was applied, and is kept. */
   'insight.created': Created;
+  /** A work item was applied or posted, and is kept. */
   'work_item.created': Created;
+  /** A content opportunity was applied, and is kept. */
   'content_opportunity.created': Created;
+  /** A content asset was applied, and is kept. */
   'content_asset.created': Created;
 }
 
+/** Outputs. */
 export const OUTPUT_LIMITS = {
+  /** Outputs that one attempt stages. Past it: the run fails. */
   perAttempt: 1000,
+  /** Those outputs together. Past it: the run fails. */
   bytesPerAttempt: 16 * 1024 * 1024,
+  /** A title. Past it: the run fails. */
   titleChars: 500,
+  /** A body. Past it: the run fails. */
   bodyChars: 100_000,
+  /** A key. Past it: the run fails. */
   keyChars: 200,
-  /** Of one outside write, before it waits for a person. */
+  /** Tries of one outside write. Past it: it waits for a person. */
   tries: 8,
 } as const;

@@ -17,13 +17,14 @@ export interface PingEvents {
   'ping.puzzled': { runner: string; hint: string };
 }
 
+/** Pings. */
 export const PING_LIMITS = {
-  /** A longer body is cut, not refused. */
+  /** A body. Past it: it is cut. */
   bodyBytes: 100_000,
-  /** For one job, at one ingest replica. */
+  /** Pings of one job in a minute, at one ingest replica. Past it: 429. */
   perMinute: 600,
-  /** Runs of one job that have started and not finished. */
+  /** Runs of one job that have started and not finished. Past it: an older one is cancelled. */
   openRuns: 100,
-  /** Runners that `?create=1` made, and that no runbook has taken over. */
+  /** Runners that `?create=1` made, and that no runbook has taken over. Past it: 429. */
   createdRunners: 100,
 } as const;

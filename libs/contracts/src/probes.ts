@@ -77,19 +77,24 @@ export interface WatchNotice {
   data: { prober_id: string; network_label: string | null; control_origin: string; since: string };
 }
 
+/** Probers. */
 export const PROBE_LIMITS = {
+  /** Attempts in a batch. Past it: 413. */
   attemptsPerBatch: 2000,
+  /** A batch. Past it: 413. */
   batchBytes: 4 * 1024 * 1024,
+  /** An attempt's `error`. Past it: it is cut. */
   errorChars: 300,
-  /** Of a target's body that is read. */
+  /** A target's body, as sent and as decompressed. Past it: the rest is not read. */
   bodyBytes: 1024 * 1024,
+  /** Redirects of one check. Past it: the attempt fails. */
   redirects: 10,
-  /** For one match of `expect.matches`. */
+  /** One match of `expect.matches`, on a thread of its own. Past it: the attempt fails. */
   patternMs: 250,
-  /** Of one name, that are tried in turn. */
+  /** Addresses of one name that are tried in turn. Past it: the rest are not tried. */
   addresses: 4,
-  /** That a prober keeps while it cannot hand them in. */
+  /** Attempts that a prober keeps while it cannot hand them in. Past it: the oldest go. */
   bufferedAttempts: 50_000,
-  /** Of a reply from the control plane. */
+  /** A reply from the control plane. */
   replyBytes: 64 * 1024 * 1024,
 } as const;

@@ -43,24 +43,37 @@ export const DEFAULT_GUARDRAILS: Guardrails = { max_tokens: 128_000, max_iterati
 /** The newest Sonnet whose price is known. One with no price would be charged the dearest. */
 export const DEFAULT_MODEL = 'anthropic/claude-sonnet-5-5';
 
-/** What one attempt of a skill may take in and keep. */
+/** A skill's loop. These are for one attempt. */
 export const AGENT_LIMITS = {
-  /** The trigger, input and parent, as JSON. */
+  /** The trigger, input and parent, as JSON. Past it: the run fails before any call. */
   contextChars: 1_000_000,
+  /** Tokens of one reply. Past it: a repair prompt. */
   outputTokensPerCall: 16_000,
+  /** The text of one reply. Past it: the call is given up. */
   replyChars: 4_000_000,
+  /** Tool calls in one reply. Past it: a repair prompt. */
   toolCallsPerReply: 200,
-  /** Of a tool's result, as the model sees it. */
+  /** A tool's result, as the model sees it. Past it: it is cut, and the model is told. */
   resultChars: 40_000,
+  /** What is read of an HTTP answer. Past it: the model is told. */
   httpBytes: 1024 * 1024,
+  /** Redirects of an HTTP request. Past it: the model is told. */
   redirects: 5,
+  /** A query's rows. Past it: the model is told. */
   sqlRows: 500,
+  /** A query's answer. Past it: the model is told. */
   sqlBytes: 8 * 1024 * 1024,
+  /** An MCP server's answer. Past it: the run fails. */
   mcpBytes: 10 * 1024 * 1024,
+  /** An MCP server's tools. Past it: the run fails. */
   mcpTools: 500,
+  /** A script's arguments. Past it: a repair prompt. */
   scriptArguments: 100,
+  /** A step of the transcript. Past it: it is cut. */
   stepChars: 120_000,
+  /** Steps of the transcript. Past it: the transcript is cut, and the run goes on. */
   transcriptSteps: 10_000,
+  /** The whole transcript. Past it: the transcript is cut, and the run goes on. */
   transcriptChars: 8_000_000,
 } as const;
 
@@ -83,6 +96,7 @@ export interface Skill {
 }
 
 export interface SkillEvents {
+  /** A version of a skill is whole, and runbooks may name it. */
   'skill.published': ByPerson & Skill;
   /** One piece of a version's files, which go ahead of its `skill.published`. `part` counts from 0. */
   'skill.stored': { hash: string; part: number; parts: number; text: string };

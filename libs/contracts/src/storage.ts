@@ -17,8 +17,10 @@ export interface StorageEvents {
   'retention.attempts_expired': { until: string };
   /** The runs that ended by the position `through`, and before `until`, have lost their output and transcripts. */
   'retention.output_expired': { until: string; through: number };
+  /** The database's size, once a day. */
   'storage.measured': { database_bytes: number };
-  /** It is repeated each hour while it holds. */
+  /** The database's disk is short of room. It is repeated each hour while that holds. */
   'disk.filling': { symptom: string; free_bytes: number };
+  /** The disk has room again. */
   'disk.relieved': Record<string, never>;
 }

@@ -81,11 +81,13 @@ export interface QueueQuery extends PageQuery {
 type Starts = Omit<StartedRun, 'status'>[];
 
 export interface TriggerEvents {
-  /** What the runner listens for, and starts, in the events after `position`. */
+  /** The scheduler took up what the runner listens for, and starts, in the events after `position`. */
   'trigger.changed': { runner: string; position: number; on: EventTrigger[]; chain: Chain; paused: boolean };
-  /** It directly follows the event of another system that it describes. */
+  /** Another system published an event, which this one directly follows. */
   'event.published': ByPerson & { event_id: string; source: string; type: string; content_hash: string };
+  /** The event at `position` started these runs. */
   'event.matched': { position: number; type: string; time: string; depth: number; runs: Starts };
+  /** A person started the failed and refused runs of the event at `position` again. */
   'event.retried': ByPerson & { position: number; runs: Starts };
 }
 
@@ -96,9 +98,10 @@ export const OWN_EVENT_PREFIXES: readonly string[] = (
   'probe prober probes retention run runner secret settings skill storage token transcript trigger watcher work_item'
 ).split(' ');
 
+/** Triggers and chains. */
 export const TRIGGER_LIMITS = {
-  /** How many levels below its root a run may be. */
+  /** Levels of chains and events below a root run. */
   depth: 10,
-  /** Of the data of an event that another system publishes. */
+  /** The `data` of an event that another system publishes. */
   dataBytes: 256 * 1024,
 } as const;

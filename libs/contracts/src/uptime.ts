@@ -72,11 +72,14 @@ export interface BadgeQuery {
   uptime?: UptimePeriod;
 }
 
+/** The status page. */
 export const STATUS_PAGE_LIMITS = {
-  /** Public monitors and runners, together. */
+  /** Public monitors and runners on the page, and badges. Past it: those in trouble come first. */
   entries: 1000,
-  /** Past this many, an entry has no strip of days. */
+  /** Entries with a strip of days. Past it: the rest have none. */
   strips: 100,
+  /** Incidents that are kept for one entry. Past it: the oldest go. */
   incidentsKept: 20,
+  /** Incidents on the page. Past it: the oldest are left out. */
   incidentsShown: 30,
 } as const;
