@@ -3,6 +3,7 @@ import { ABSENT, add, type Listing } from './listing';
 
 export interface Schema {
   $ref?: string;
+  description?: string;
   type?: string | string[];
   const?: unknown;
   enum?: unknown[];
@@ -77,12 +78,12 @@ export class Shapes {
   }
 }
 
-function choicesOf(schema: Schema): unknown[] | undefined {
+export function choicesOf(schema: Schema): unknown[] | undefined {
   return schema.const === undefined ? schema.enum : [schema.const];
 }
 
 /** Beside `properties`, a union only says which of them go together. */
-function variantsOf(schema: Schema): Schema[] {
+export function variantsOf(schema: Schema): Schema[] {
   const union = schema.properties ? undefined : (schema.anyOf ?? schema.oneOf);
   return union?.flatMap(variantsOf) ?? [schema];
 }

@@ -1,33 +1,18 @@
 // Reads the public surface off the build in dist/.
-import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import type { Command } from 'commander';
-import { globSync } from 'tinyglobby';
 import { FEED_SUBJECT, IMPORTED_SUBJECT } from '#libs/bus';
-import { DEAD_STREAM, EVENTS_STREAM, REFUSAL_CODES, WORK_STREAM, type CheckResult } from '#libs/contracts';
+import { EVENTS_STREAM, REFUSAL_CODES, type CheckResult } from '#libs/contracts';
 import { exitCodeOf } from '#libs/health';
 import type { Service } from '#libs/host';
+import { built, builtDocuments, builtProgram, builtRoutes, builtVariables, DIST } from './build';
 import { listExports } from './exports';
 import { ABSENT, add, type Listing } from './listing';
 import { Shapes, type Schema } from './shapes';
 
-const DIST = join(__dirname, '../../../..');
-const built = createRequire(join(DIST, 'index.js')) as <T>(path: string) => T;
-/** Names that only Midwatch's own processes pass to each other. */
-const NOT_VARIABLES = [EVENTS_STREAM, WORK_STREAM, DEAD_STREAM, 'MIDWATCH_STDOUT', 'MIDWATCH_WORD_'];
-
-type Route = Record<'method' | 'path', string> &
-  Partial<Record<'role' | 'query' | 'body' | 'uploads' | 'reply' | 'produces', string>> & {
-    status?: number;
-    batch?: { body: string; reply: string };
-    headers?: object;
-  };
-
 export function survey(): Listing {
   const listing: Listing = new Map();
-  const { createProgram } = built<{ createProgram: () => Command }>('./apps/cli/src/grammar/program');
-  listCommand(listing, createProgram(), 'midwatch');
+  listCommand(listing, builtProgram(), 'midwatch');
   for (const list of [listExitCodes, listRoutes, listEvents, listFileKeys, listVariables, listPackage]) list(listing);
   return listing;
 }
@@ -65,9 +50,7 @@ function listExitCodes(listing: Listing): void {
 function listRoutes(listing: Listing): void {
   const { definitions } = built<Schema>('./api.schema.json');
   const [requests, replies] = [new Shapes(listing, 'request', definitions), new Shapes(listing, 'reply', definitions)];
-  // Loading the controllers fills ROUTES.
-  built('./apps/gateway/src');
-  for (const route of built<{ ROUTES: Route[] }>('./apps/gateway/src/http/route').ROUTES) {
+  for (const route of builtRoutes()) {
     const { role, query, body, uploads, reply, batch, headers = {}, produces = 'application/json' } = route;
     const key = `route ${route.method} ${route.path}`;
     const note = (part: string, ...values: (string | undefined)[]): void => {
@@ -103,17 +86,11 @@ function listEvents(listing: Listing): void {
 }
 
 function listFileKeys(listing: Listing): void {
-  const schema = built<Schema>('./runbook.schema.json');
-  const documents = { runbook: schema.then, monitor: schema.else?.then, settings: schema.else?.else };
-  for (const [name, keys] of Object.entries(documents)) new Shapes(listing, 'file').list(name, keys as Schema);
+  for (const [name, keys] of Object.entries(builtDocuments())) new Shapes(listing, 'file').list(name, keys);
 }
 
 function listVariables(listing: Listing): void {
-  const ignore = ['apps/{bench,e2e}/**', 'libs/testing/**', 'libs/*/test/**'];
-  for (const file of globSync('{apps,libs}/**/*.js', { cwd: DIST, ignore })) {
-    for (const [name] of readFileSync(join(DIST, file), 'utf8').matchAll(/\bMIDWATCH_[A-Z_]+/g))
-      if (!NOT_VARIABLES.includes(name)) add(listing, `variable ${name.replace(/_$/, '_*')}`);
-  }
+  for (const name of builtVariables()) add(listing, `variable ${name}`);
 }
 
 function listPackage(listing: Listing): void {
