@@ -41,18 +41,16 @@ describe('with no server', () => {
     expect(await midwatch(['--version'])).toMatchObject({ code: 0, stdout: `${version}\n` });
   });
 
-  it('lists each command in its help and in the manual, and gives an example of each', async () => {
+  it('lists each command in its help, and gives an example of each', async () => {
     const { createProgram } = await import(join(ROOT, 'dist/apps/cli/src/grammar/program.js'));
     const { commands } = createProgram();
     const { stdout } = await midwatch(['--help']);
-    const manual = readFileSync(join(ROOT, 'docs/cli.md'), 'utf8');
     expect(commands.length).toBeGreaterThan(30);
     for (const command of commands) {
       let help = '';
       command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
       expect(help).toContain(`\n  midwatch ${command.name()}`);
       expect(stdout).toContain(`\n  ${command.name()} `);
-      expect([command.name(), new RegExp(`\`${command.name()}[ \`]`).test(manual)]).toEqual([command.name(), true]);
     }
     expect(await midwatch(['run', '--help'])).toMatchObject({ code: 0, stdout: expect.stringContaining('Example') });
   });

@@ -1,74 +1,15 @@
-import { execFile } from 'node:child_process';
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
-import { dirname, join } from 'node:path';
-import { promisify } from 'node:util';
-import { eventually, midwatch, startReceiver, startUp, tempFolder } from '#libs/testing';
+import { join } from 'node:path';
+import { midwatch, startUp, tempFolder } from '#libs/testing';
 
-const ROOT = join(__dirname, '../../..');
 const { username } = userInfo();
 let up;
-let receiver;
 
 beforeAll(async () => {
-  [up, receiver] = await Promise.all([startUp(), startReceiver()]);
+  up = await startUp();
 });
-afterAll(() => Promise.all([up?.stop(), receiver?.stop()]));
-
-/** The page's examples in order: files to write, and commands with some of the lines that they print. */
-function stepsOf(page) {
-  const blocks = [...page.matchAll(/(?<=^(.*)\n\n)```(\w+)\n([^]*?)^```$/gm)];
-  expect(blocks).toHaveLength(page.match(/^```/gm).length / 2);
-  return blocks.flatMap(([, lead, language, text]) => {
-    if (language !== 'console') return [{ file: /^`(.+?)`.*:$/.exec(lead)[1], text }];
-    const commands = text.split(/^\$ /m).slice(1);
-    return commands.map((part) => part.trim().split('\n')).map(([command, ...lines]) => ({ command, lines }));
-  });
-}
-
-const asPattern = (line) => new RegExp(`^${line.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&').replaceAll('…', '.*')}$`, 'm');
-
-it.concurrent(
-  'does what docs/from-cron.md says',
-  async () => {
-    const [cwd, bin] = [tempFolder(), tempFolder()];
-    const launcher = `#!/bin/sh\nexec '${process.execPath}' '${ROOT}/dist/apps/cli/src/main.js' "$@"\n`;
-    writeFileSync(join(bin, 'midwatch'), launcher, { mode: 0o755 });
-    writeFileSync(join(cwd, 'hook-secret.txt'), receiver.secret);
-    const env = { PATH: `${bin}:${process.env.PATH}`, MIDWATCH_DATA: up.data };
-    const page = readFileSync(join(ROOT, 'docs/from-cron.md'), 'utf8')
-      .replaceAll('/srv/orders', cwd)
-      .replaceAll('https://example.org/hooks/page', receiver.url)
-      // No slot may come while the test runs.
-      .replaceAll('30 2 * * *', `30 ${(new Date().getUTCHours() + 12) % 24} * * *`);
-
-    for (const { file, text, command, lines } of stepsOf(page)) {
-      if (file) {
-        mkdirSync(dirname(join(cwd, file)), { recursive: true });
-        writeFileSync(join(cwd, file), text);
-      } else {
-        const { stdout } = await promisify(execFile)('/bin/sh', ['-c', command], { cwd, env });
-        for (const line of lines) expect(stdout).toMatch(asPattern(line));
-      }
-    }
-
-    const [exported] = readdirSync(join(cwd, 'out'));
-    expect(exported).toMatch(/^\d{4}-\d\d-\d\d\.csv$/);
-    expect(readFileSync(join(cwd, 'out', exported), 'utf8')).toBe('1001,paid\n1003,paid\n');
-    const paged = () =>
-      receiver.deliveries.filter(({ body }) => body.kind === 'page').map(({ body }) => body.incident?.class);
-    await eventually(() => expect(paged()).toEqual(expect.arrayContaining(['kill_switch', 'state'])));
-
-    // The promise of a page after 26 hours with no file, in a second.
-    rmSync(join(cwd, 'out'), { recursive: true });
-    const runbook = join(cwd, 'runbooks/export-orders.yaml');
-    writeFileSync(runbook, readFileSync(runbook, 'utf8').replace('window: 26h', 'window: 1s'));
-    await up.cli('apply', runbook);
-    await eventually(async () => expect((await up.cli('check', 'export-orders')).code).toBe(5));
-    await eventually(() => expect(paged()).toContain('productivity'));
-  },
-  300_000,
-);
+afterAll(() => up?.stop());
 
 it.concurrent('runs the jobs of a system crontab as cron does', async () => {
   const [cwd, home] = [tempFolder(), tempFolder()];

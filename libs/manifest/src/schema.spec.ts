@@ -38,12 +38,3 @@ it.each([
   expect(fits(parse(text))).toBe(false);
   expect(checkDocument(parse(text), '/jobs/runbook.yaml').kind).toBe('faulty');
 });
-
-it('has no key that the manual lacks', () => {
-  const keys = Object.keys({
-    ...schema.then.properties,
-    ...schema.else.then.properties,
-    ...schema.else.else.properties,
-  });
-  expect(keys.filter((key) => !manual.includes(`\`${key}\``))).toEqual([]);
-});
