@@ -1,4 +1,5 @@
-import { calling, play, SECRET } from '../test/harness';
+import { pipeline } from 'node:stream/promises';
+import { calling, play, SECRET, startSite } from '../test/harness';
 import { chooseModels } from '.';
 
 const outputs = [{ target: 'work_item' }];
@@ -37,6 +38,33 @@ describe.each(['anthropic', 'openai'])('with %s', (kind) => {
   it('gives up on a stream that stalls', async () => {
     const { failure } = await play({ text: 'Half', broken: 'hang' }, { kind, patience: { modelMs: 50 } });
     expect(failure).toMatchObject({ failureClass: 'model', message: expect.stringContaining('sent nothing for') });
+  });
+
+  const text = 'x'.repeat(20_000);
+  const event = own(
+    `event: content_block_delta\ndata: {"type":"content_block_delta","index":0,"delta":{"type":"text_delta","text":"${text}"}}\n\n`,
+    `data: {"choices":[{"delta":{"content":"${text}"}}]}\n\n`,
+  );
+
+  it.each([
+    ['a line', 200, text, 'over 1048576 bytes with no whole event'],
+    ['an event', 200, `data: ${text}\n`, 'over 1048576 bytes with no whole event'],
+    ['a run of comments', 200, `: ${text}\n\n`, 'over 1048576 bytes with no whole event'],
+    ['an error', 500, text, 'over 1048576 bytes with no whole event'],
+    ['a reply', 200, event, 'its reply is over 16777216 bytes'],
+  ])('hangs up on %s that never ends, and falls back', async (_, status, piece, why) => {
+    const sent = [];
+    const site = await startSite((_, response) => {
+      response.writeHead(status, { 'content-type': 'text/event-stream' });
+      const endless = function* () {
+        for (;;) yield piece;
+      };
+      sent.push(pipeline(endless, response).catch(() => 'cut off'));
+    });
+    const patience = { totalWaitMs: 0 };
+    const { summary, steps } = await play({}, { kind, baseUrl: site.url, patience, fallback: { text: 'Saved.' } });
+    expect([summary, steps[2].text]).toEqual(['Saved.', expect.stringContaining(why)]);
+    expect(await Promise.all(sent)).toEqual(['cut off']);
   });
 
   it('hands the conversation to the fallback, and stays with it', async () => {

@@ -13,6 +13,8 @@ export const SECRET = 'hunter2-0123456789';
 
 export interface Options extends Partial<Pick<SkillAttempt, 'signal' | 'listOutputs'>> {
   kind?: Provider;
+  /** A server that is called in the provider's place. */
+  baseUrl?: string;
   /** What the other provider does, as the fallback. */
   fallback?: Script;
   definition?: Partial<RunnerDefinition>;
@@ -52,7 +54,7 @@ export async function play(script: Script, options: Options = {}): Promise<Playe
       ...{ context, secrets, alsoMask: [], leaseLeftMs: 120_000 },
     },
     models: [
-      { model: `${kind}/first`, baseUrl: provider.url, key: provider.key },
+      { model: `${kind}/first`, baseUrl: options.baseUrl ?? provider.url, key: provider.key },
       ...(fallback ? [{ model: `${other}/second`, baseUrl: fallback.url, key: fallback.key }] : []),
     ],
     surroundings: await surroundingsOf(definition, secrets),

@@ -49,8 +49,10 @@ export const AGENT_LIMITS = {
   contextChars: 1_000_000,
   /** Tokens of one reply. Past it: a repair prompt. */
   outputTokensPerCall: 16_000,
-  /** The text of one reply. Past it: the call is given up. */
-  replyChars: 4_000_000,
+  /** One reply as it is streamed, at a few hundred bytes a token. Past it: it counts as a broken stream. */
+  replyBytes: 16 * 1024 * 1024,
+  /** One event of that stream. Past it: it counts as a broken stream. */
+  replyEventBytes: 1024 * 1024,
   /** Tool calls in one reply. Past it: a repair prompt. */
   toolCallsPerReply: 200,
   /** A tool's result, as the model sees it. Past it: it is cut, and the model is told. */

@@ -14,7 +14,7 @@ const STOPS: Partial<Record<string, Reply['stop']>> = {
 
 /** It reads the raw events, as the SDK's own accumulator would mend a call's broken JSON without saying so. */
 export const complete: Complete = async ({ model, baseUrl, key }, prompt, watch) => {
-  const client = new Anthropic({ baseURL: baseUrl, apiKey: key, maxRetries: 0, logLevel: 'off' });
+  const client = new Anthropic({ baseURL: baseUrl, apiKey: key, fetch: watch.fetch, maxRetries: 0, logLevel: 'off' });
   const stream = await client.messages.create(
     {
       model: modelIdOf(model),
@@ -36,7 +36,7 @@ export const complete: Complete = async ({ model, baseUrl, key }, prompt, watch)
   };
   let ended = false;
   for await (const event of stream) {
-    watch.heard(JSON.stringify(event).length);
+    watch.heard();
     if (event.type === 'message_start') count(event.message.usage);
     if (event.type === 'content_block_start') {
       const block = event.content_block;

@@ -1,7 +1,8 @@
-import { AGENT_LIMITS, cut, type Provider } from '#libs/contracts';
+import { cut, type Provider } from '#libs/contracts';
 import { Failure, rootCause, toolFailure, Transient } from '../failure';
 import { withRetries, type Retrying } from '../retry';
 import { providerOf, type Complete, type Endpoint, type Prompt, type Reply } from './model';
+import { ReplyWatch } from './reply-watch';
 
 const SDKS: Record<Provider, () => Promise<{ complete: Complete }>> = {
   anthropic: () => import('./anthropic'),
@@ -54,25 +55,16 @@ export class Models {
 
   private async once(endpoint: Endpoint, prompt: Prompt): Promise<Reply> {
     const { complete } = await SDKS[providerOf(endpoint.model)]();
-    const { modelMs } = this.retrying.patience;
-    const giveUp = new AbortController();
-    const silence = setTimeout(() => giveUp.abort(`it sent nothing for ${modelMs / 1000} s`), modelMs);
-    let size = 0;
-    const heard = (chars: number): void => {
-      silence.refresh();
-      if ((size += chars) > AGENT_LIMITS.replyChars)
-        giveUp.abort(`its reply passed ${AGENT_LIMITS.replyChars} characters`);
-    };
-    const signal = AbortSignal.any([this.retrying.signal, giveUp.signal]);
+    const watch = new ReplyWatch(this.retrying.signal, this.retrying.patience.modelMs);
     try {
-      const reply = await complete(endpoint, prompt, { signal, heard });
+      const reply = await complete(endpoint, prompt, watch);
       // An aborted stream ends without an error.
-      signal.throwIfAborted();
+      watch.signal.throwIfAborted();
       return reply;
     } catch (error) {
-      throw classify(giveUp.signal.aborted ? giveUp.signal.reason : error, endpoint);
+      throw classify(watch.signal.aborted ? watch.signal.reason : error, endpoint);
     } finally {
-      clearTimeout(silence);
+      watch.end();
     }
   }
 }

@@ -1,5 +1,6 @@
 // A conversation in no provider's words, so that a fallback model of the other provider can carry it on.
 import type { Provider } from '#libs/contracts';
+import type { ReplyWatch } from './reply-watch';
 
 export interface ToolSpec {
   name: string;
@@ -53,14 +54,8 @@ export interface Endpoint {
   credential: string;
 }
 
-export interface Watch {
-  signal: AbortSignal;
-  /** Called for each piece of the stream, with its size. */
-  heard(chars: number): void;
-}
-
 /** One streamed call. It throws what its SDK throws, and for a stream that ends early. */
-export type Complete = (endpoint: Endpoint, prompt: Prompt, watch: Watch) => Promise<Reply>;
+export type Complete = (endpoint: Endpoint, prompt: Prompt, watch: ReplyWatch) => Promise<Reply>;
 
 export const providerOf = (model: string): Provider => model.slice(0, model.indexOf('/')) as Provider;
 

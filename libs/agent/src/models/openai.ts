@@ -12,7 +12,7 @@ const STOPS: Partial<Record<string, Reply['stop']>> = {
 
 /** Chat Completions, which is the route that compatible servers have. */
 export const complete: Complete = async ({ model, baseUrl, key }, prompt, watch) => {
-  const client = new OpenAI({ baseURL: baseUrl, apiKey: key, maxRetries: 0, logLevel: 'off' });
+  const client = new OpenAI({ baseURL: baseUrl, apiKey: key, fetch: watch.fetch, maxRetries: 0, logLevel: 'off' });
   const stream = await client.chat.completions.create(
     {
       model: modelIdOf(model),
@@ -33,7 +33,7 @@ export const complete: Complete = async ({ model, baseUrl, key }, prompt, watch)
   let usage: Reply['usage'];
   for await (const chunk of stream) {
     const { delta, finish_reason } = chunk.choices?.[0] ?? {};
-    watch.heard(JSON.stringify(delta ?? {}).length);
+    watch.heard();
     if (chunk.usage) usage = { input: chunk.usage.prompt_tokens ?? 0, output: chunk.usage.completion_tokens ?? 0 };
     text += delta?.content ?? '';
     refusal += delta?.refusal ?? '';
