@@ -147,6 +147,14 @@ describe('while Midwatch is up', () => {
     expect(await statuses('strict')).toEqual([]);
   });
 
+  it.concurrent('expects no ping of a job with no schedule or period, and pages for one that fails', async () => {
+    const { ping_url, next_slot } = await watch('occasional', { period: undefined });
+    await curl(ping_url);
+    await curl(`${ping_url}/fail`);
+    expect([next_slot, await statuses('occasional')]).toEqual([null, ['succeeded', 'failed']]);
+    await eventually(async () => expect(await incidentsOf('occasional')).toMatchObject([{ paged: true }]));
+  });
+
   it.concurrent('creates an external job on ?create=1', async () => {
     const url = `${(await watch('sibling')).ping_slug_url}-new?create=1`;
     expect([await curl(url), await curl(url)]).toEqual(['Created 201', 'OK 200']);

@@ -68,10 +68,6 @@ function checkExternal(keys: RunbookKeys, body: Body, place: Place): void {
 
   if (body.schedule !== undefined && body.period !== undefined) {
     place.at('period').refuse('An external job has "schedule" or "period", not both.', 'Keep one of them.');
-  } else if (!['schedule', 'period'].some((key) => mentions(RunbookKeys, body, key))) {
-    place
-      .at('schedule')
-      .refuse('Nothing says when a ping is due.', 'Add the job\'s cron as "schedule", or a "period" such as 1d.');
   }
 }
 

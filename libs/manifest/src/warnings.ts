@@ -10,7 +10,12 @@ const OUTCOMES: Record<Overlap, string> = {
 
 /** What is valid in a checked runbook, but likely not meant. */
 export function runbookWarnings(definition: RunnerDefinition, nowMs: number): string[] {
-  return [...timeLimitWarnings(definition, nowMs), ...budgetWarnings(definition), ...manualWarnings(definition)];
+  return [
+    ...timeLimitWarnings(definition, nowMs),
+    ...budgetWarnings(definition),
+    ...manualWarnings(definition),
+    ...deadlineWarnings(definition),
+  ];
 }
 
 /** The same for a checked monitor. */
@@ -20,6 +25,14 @@ export function windowWarnings({ monitor, window, timeout, retries }: MonitorDef
   return [
     `${monitor}: against a target that hangs, its attempts take ${needed}s and miss their window (${window}s), ` +
       'so it would be unknown and not failing. Remove "window", or shorten "timeout".',
+  ];
+}
+
+function deadlineWarnings({ runner, external, schedule, period }: RunnerDefinition): string[] {
+  if (!external || (schedule ?? period) !== undefined) return [];
+  return [
+    `${runner}: nothing says when its ping is due, so a job that stops pinging is not noticed. ` +
+      'Add its cron as "schedule", or a "period" such as 1d.',
   ];
 }
 

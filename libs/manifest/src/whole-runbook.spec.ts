@@ -121,6 +121,11 @@ it('keeps every amount of micro-dollars exact', () => {
   fc.assert(holds, { seed: 4 });
 });
 
+it('takes an external job with no schedule or period, and warns of it', () => {
+  expect(runbookWarnings(normal(EXTERNAL), 0)).toEqual([expect.stringContaining('nothing says when its ping is due')]);
+  expect(runbookWarnings(normal(DAILY), 0)).toEqual([]);
+});
+
 it('warns of a budget with no meter, and not of the time limit of an external job', () => {
   expect(runbookWarnings(normal(WHOLE), 0)).toEqual([expect.stringContaining('only on reported usage')]);
   expect(runbookWarnings(normal(`${EXTERNAL}schedule: "@every 10s"`), 0)).toEqual([]);
@@ -129,7 +134,6 @@ it('warns of a budget with no meter, and not of the time limit of an external jo
 it.each([
   [`${JOB}external: true`, 'external', 'not both'],
   [`${JOB}grace: 1h`, 'grace', 'Only an external job'],
-  [EXTERNAL, 'schedule', '"period"'],
   [`${DAILY}schedule: "@daily"`, 'period', 'not both'],
   [`${DAILY}retries: 1`, 'retries', 'does not start'],
   [`${DAILY}catch_up: all`, 'catch_up', 'does not start'],
