@@ -140,7 +140,7 @@ describe('skills', () => {
 
   it("warn of a role's model that has no price, until the settings give one", async () => {
     const roles = { analyst: { model: 'openai/home-made', base_url: 'http://127.0.0.1:9/v1' } };
-    const runner = { runner: 'unpriced', skill: 'plain@1', role: 'analyst' };
+    const runner = { runner: 'unpriced', skill: 'plain@1', role: 'Analyst' };
     const warnings = async (settings) => (await apply('/jobs', [runner, { roles, ...settings }])).body.warnings.join();
     expect(await warnings({})).toContain('openai/home-made, the model of unpriced, has no known price');
     expect(await warnings({ prices: { 'openai/home-made': { input: 0, output: 0 } } })).not.toMatch(/price,|_KEY/);

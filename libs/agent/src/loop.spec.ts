@@ -1,6 +1,5 @@
 import { pipeline } from 'node:stream/promises';
 import { calling, play, SECRET, startSite } from '../test/harness';
-import { chooseModels } from '.';
 
 const outputs = [{ target: 'work_item' }];
 const stage = { name: 'stage_work_item', input: { title: 'Fix the footer', body: 'It is stale.' } };
@@ -177,19 +176,4 @@ it('stages a key once, takes a number as a key, and masks what is staged', async
   const run = await play(calling(stage.name, ...items), { definition: { outputs } });
   expect(run.outputs).toEqual([{ target: 'work_item', title: 'New', body: '***', key: '17' }]);
   expect(run.results[2]).toMatch(/^!Nothing was staged/);
-});
-
-it.each([
-  [{}, ['anthropic/claude-sonnet-5-5'], { anthropic: {} }],
-  [{ role: 'constructor' }, ['anthropic/claude-sonnet-5-5'], { anthropic: {} }],
-  [{ role: 'Analyst' }, ['openai/local'], { openai: { baseUrl: 'http://role' } }],
-  [{ role: 'analyst', model: 'openai/own' }, ['openai/own'], { openai: {} }],
-  [
-    { role: 'analyst', base_url: 'http://own', fallback_model: 'anthropic/b' },
-    ['openai/local', 'anthropic/b'],
-    { openai: { baseUrl: 'http://own' }, anthropic: {} },
-  ],
-])('chooses the models of %j', (definition, models, providers) => {
-  const roles = { analyst: { model: 'openai/local', base_url: 'http://role' } };
-  expect(chooseModels(definition, roles)).toEqual({ models, providers });
 });

@@ -1,11 +1,12 @@
 import type { Surroundings } from '#libs/checks';
 import { maskerOf, type Commands } from '#libs/commands';
 import { DEFAULT_GUARDRAILS, messageOf, type SkillFile, type StagedOutput, type Step } from '#libs/contracts';
+import { providerOf } from '#libs/skills';
 import { credentialIn, credentialNamed, fillIn, KEY_VARIABLES } from './credentials';
 import { Failure } from './failure';
 import { converse } from './loop';
 import { Models } from './models/call-model';
-import { providerOf, type Endpoint } from './models/model';
+import type { Endpoint } from './models/model';
 import { firstMessage, systemPrompt } from './prompts';
 import type { Patience } from './retry';
 import { Equipment } from './tools/equipment';

@@ -6,7 +6,7 @@ import { Database, EventLog } from '#libs/event-log';
 import { Installation } from '#libs/host';
 import { wholeNumberVariable } from '#libs/platform';
 import { readSettings } from '#libs/runs';
-import { readSkillContent } from '#libs/skills';
+import { chooseModels, providerOf, readSkillContent } from '#libs/skills';
 import type { Claim, Ending } from '../claim';
 import { contextOf, type Context } from '../context';
 import { Meter } from '../meter';
@@ -39,7 +39,7 @@ export class SkillWork implements Work {
   async run(claim: Claim, workbench: Workbench): Promise<Ending> {
     const { runId, run, definition } = claim;
     const { signal, surroundings } = workbench;
-    const { chooseModels, providerOf, runSkill } = await import('#libs/agent');
+    const { runSkill } = await import('#libs/agent');
     const [skill, { roles }] = await persist(() =>
       this.log.query((read) => [readSkillContent(read, definition.skill ?? ''), readSettings(read)] as const),
     );

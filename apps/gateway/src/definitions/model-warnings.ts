@@ -1,10 +1,5 @@
-import {
-  DEFAULT_MODEL,
-  PROVIDER_VARIABLES,
-  type Provider,
-  type RunnerDefinition,
-  type Settings,
-} from '#libs/contracts';
+import { PROVIDER_VARIABLES, type Provider, type RunnerDefinition, type Settings } from '#libs/contracts';
+import { chooseModels } from '#libs/skills';
 import { listed, type Lookup } from './warnings';
 
 /** Models with no known price, and providers' keys that do not resolve here. An executor elsewhere may have those. */
@@ -42,14 +37,12 @@ export async function modelWarnings(
 }
 
 /** A skill's models, and the providers whose own servers it calls. A command chooses its models itself. */
-function callsOf(definition: RunnerDefinition, { roles = {} }: Settings): { models: string[]; direct: Provider[] } {
-  const { skill, meter = [], role, model, fallback_model, base_url } = definition;
+function callsOf(definition: RunnerDefinition, { roles }: Settings): { models: string[]; direct: Provider[] } {
+  const { skill, meter = [], base_url } = definition;
   if (skill === undefined) return { models: [], direct: base_url === undefined ? meter : [] };
-  const ofRole = model === undefined && role !== undefined && Object.hasOwn(roles, role) ? roles[role] : undefined;
-  const first = model ?? ofRole?.model ?? DEFAULT_MODEL;
-  const models = [...new Set([first, fallback_model ?? first])];
-  const providers = [...new Set(models.map((name) => name.split('/')[0] as Provider))];
-  return { models, direct: providers.slice((base_url ?? ofRole?.base_url) === undefined ? 0 : 1) };
+  const { models, providers } = chooseModels(definition, roles);
+  const direct = (Object.keys(providers) as Provider[]).filter((name) => providers[name]?.baseUrl === undefined);
+  return { models: [...new Set(models)], direct };
 }
 
 async function hasAny({ env = {}, env_file }: RunnerDefinition, names: string[], lookup: Lookup): Promise<boolean> {

@@ -1,7 +1,8 @@
 import { cut, type Provider } from '#libs/contracts';
+import { providerOf } from '#libs/skills';
 import { Failure, rootCause, toolFailure, Transient } from '../failure';
 import { withRetries, type Retrying } from '../retry';
-import { providerOf, type Complete, type Endpoint, type Prompt, type Reply } from './model';
+import type { Complete, Endpoint, Prompt, Reply } from './model';
 import { ReplyWatch } from './reply-watch';
 
 const SDKS: Record<Provider, () => Promise<{ complete: Complete }>> = {

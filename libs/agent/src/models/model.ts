@@ -1,5 +1,4 @@
 // A conversation in no provider's words, so that a fallback model of the other provider can carry it on.
-import type { Provider } from '#libs/contracts';
 import type { ReplyWatch } from './reply-watch';
 
 export interface ToolSpec {
@@ -56,8 +55,6 @@ export interface Endpoint {
 
 /** One streamed call. It throws what its SDK throws, and for a stream that ends early. */
 export type Complete = (endpoint: Endpoint, prompt: Prompt, watch: ReplyWatch) => Promise<Reply>;
-
-export const providerOf = (model: string): Provider => model.slice(0, model.indexOf('/')) as Provider;
 
 export const modelIdOf = (model: string): string => model.slice(model.indexOf('/') + 1);
 

@@ -1,11 +1,12 @@
 import { DEFAULT_MODEL, type Provider, type RunnerDefinition, type Settings } from '#libs/contracts';
-import { providerOf } from './model';
 
 export interface ModelChoice {
   /** The model, and then its fallback if it has one. */
   models: string[];
   providers: Partial<Record<Provider, { baseUrl?: string }>>;
 }
+
+export const providerOf = (model: string): Provider => model.slice(0, model.indexOf('/')) as Provider;
 
 /** The runner's model, else its role's, else the default. A `base_url` is for that model's provider alone. */
 export function chooseModels(
