@@ -1,4 +1,4 @@
-import { clockPasses, eventually, report, startCluster, startService } from '#libs/testing';
+import { clockPasses, eventually, report, startCluster, startReceiver, startService } from '#libs/testing';
 
 const INTERVAL_MS = 2000;
 const OWNER = 'owner@example.org';
@@ -94,4 +94,24 @@ it('comes once for each period, across replicas and downtime', async () => {
   const retried = reviews.findIndex(({ text }) => text.includes('flaky: 1 run'));
   expect(reviews[retried + 1].text).toContain('flaky: 0 runs, 0 needed retries (down from 1)');
   await eventually(() => expect(mailed()).toHaveLength(reviews.length + 1));
+});
+
+it('goes to digest_channel, and to the owner if that refuses it or is not defined', async () => {
+  const hook = await startReceiver();
+  const settings = { owner_email: OWNER, channels: { hook: { type: 'webhook', url: hook.url, secret: hook.secret } } };
+  const before = mailed().length;
+  await main.client.save({ ...settings, digest_channel: 'hook' });
+  const { text } = await digest({ send: true });
+  await eventually(() => expect(hook.deliveries).toMatchObject([{ body: { kind: 'digest', text, incident: null } }]));
+  expect(mailed()).toHaveLength(before);
+
+  hook.answer = 410;
+  await digest({ send: true });
+  await eventually(() => expect(mailed()).toHaveLength(before + 1));
+
+  const { warnings } = await main.client.save({ ...settings, digest_channel: 'nobody' });
+  expect(warnings.join()).toContain('digest_channel names "nobody"');
+  await digest({ send: true });
+  await eventually(() => expect(mailed()).toHaveLength(before + 2));
+  await hook.stop();
 });

@@ -183,6 +183,8 @@ export interface Settings {
   /** The canary that monitors on one network get. Empty: none. */
   external_check_url?: string;
   channels?: Record<string, Channel>;
+  /** The channel or rotation that gets the weekly review and the all-healthy digest. Default: `owner_email`. */
+  digest_channel?: string;
   budget?: { per_day_usd?: number; per_month_usd?: number };
   quiet_hours?: Hours;
   maintenance?: MaintenanceWindow[];

@@ -6,7 +6,7 @@ export interface DigestRequest {
 export interface Digest {
   text: string;
   sent: boolean;
-  /** No mail reaches the owner, so a review is only kept in the local outbox. */
+  /** No channel or mail would carry it, so a review is only kept in the local outbox. */
   outbox_only: boolean;
 }
 

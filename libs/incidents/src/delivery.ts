@@ -81,7 +81,8 @@ function giveUp(
   now: Date,
 ): NewEvent[] {
   if (letter === 'drains') return [];
-  if (body.kind === 'page' && channel !== null && !endsInOutbox(readSettings(read), null, surroundings.hasMail)) {
+  const mustArrive = body.kind === 'page' || body.kind === 'digest';
+  if (mustArrive && channel !== null && !endsInOutbox(readSettings(read), null, surroundings.hasMail)) {
     const onward = { notice_id: derivedId('ntc', notice_id), subject, body };
     if (batch_id === undefined) return queueNotice(read, onward, null, surroundings, now);
     return [

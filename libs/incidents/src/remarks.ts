@@ -4,7 +4,7 @@ import { readSettings } from '#libs/runs';
 import { spending } from './causes';
 import { noticeStream } from './notice';
 import { queueForLog, queueNotice, type Draft } from './queue';
-import { baseUrlOf, type Surroundings } from './routing';
+import { baseUrlOf, digestChannel, type Surroundings } from './routing';
 import { labelled } from './wording';
 
 export const REMARKS = [
@@ -39,7 +39,7 @@ export function announceRemark(
   const notice_id = noticeIdOf(event);
   if (event.type === 'digest.composed') {
     const body = { kind: 'digest', text: event.data.text, incident: null } as const;
-    return queueNotice(read, { notice_id, subject, body }, null, surroundings, now);
+    return queueNotice(read, { notice_id, subject, body }, digestChannel(readSettings(read), now), surroundings, now);
   }
   const text = labelled(linesOf(event, baseUrlOf(readSettings(read), surroundings.gatewayUrl)));
   const draft: Draft = { notice_id, subject, body: { kind: 'log', text, incident: null } };

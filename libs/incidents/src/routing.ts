@@ -45,6 +45,10 @@ export function pageRoute(settings: Settings, definition: Subject | undefined, n
   return routeTo(settings, definition?.alerts.page ?? definition?.owner, now);
 }
 
+export function digestChannel(settings: Settings, now: Date): string | null {
+  return routeTo(settings, settings.digest_channel, now).channels[0] ?? null;
+}
+
 export function traitsOf(settings: Settings, name: string | null): (typeof CHANNEL_TRAITS)[Channel['type']] {
   return CHANNEL_TRAITS[channelNamed(settings, name)?.type ?? 'email'];
 }

@@ -59,6 +59,9 @@ export class SettingsKeys implements Settings {
   @Key(mapOf(channelName, channel, 'audit: { type: webhook, url: …, secret: … }'), 'Where notices can go, by name.')
   channels?: Record<string, Channel>;
 
+  @Key(channelName, 'The channel or rotation that gets the digests. Default: `owner_email`.')
+  digest_channel?: string;
+
   @Key(optional(BudgetKeys), 'The most that the installation may spend, in dollars.')
   budget?: Settings['budget'];
 

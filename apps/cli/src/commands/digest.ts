@@ -9,7 +9,7 @@ export async function digest(options: Options & { send?: boolean }): Promise<voi
   if (!digest.sent) return;
   note(
     digest.outbox_only
-      ? 'It reaches only `midwatch outbox`. To have it mailed, set owner_email and MAIL_PROVIDER.'
-      : 'It is on its way to the owner.',
+      ? 'It reaches only `midwatch outbox`. Set digest_channel, or owner_email and MAIL_PROVIDER.'
+      : 'It is on its way.',
   );
 }

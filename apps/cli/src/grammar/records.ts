@@ -39,7 +39,7 @@ export function defineRecords(program: Command): void {
     .action(outbox('outbox'));
 
   define(program, 'digest', 'print the weekly review as it stands now', 'digest --send')
-    .option('--send', 'send it to the owner too')
+    .option('--send', 'send it too, to digest_channel or the owner')
     .action(digest('digest'));
 }
 

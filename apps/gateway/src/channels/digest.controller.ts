@@ -2,7 +2,7 @@ import { Body, Controller } from '@nestjs/common';
 import { hasMailProvider } from '#libs/channels';
 import { INSTALLATION, type Digest, type DigestRequest } from '#libs/contracts';
 import { Database, EventLog } from '#libs/event-log';
-import { endsInOutbox } from '#libs/incidents';
+import { digestChannel, endsInOutbox } from '#libs/incidents';
 import { uniqueId } from '#libs/platform';
 import { composeReview, currentPeriod } from '#libs/read-models';
 import { readSettings } from '#libs/runs';
@@ -26,6 +26,8 @@ export class DigestController {
     const { from, until, text } = await composeReview(this.database, this.log, period, new Date());
     const data = { digest_id: uniqueId('dig'), from, until, text };
     if (send) await this.log.record({ type: 'digest.composed', subject: INSTALLATION, data });
-    return { text, sent: send, outbox_only: endsInOutbox(await this.log.query(readSettings), null, hasMailProvider()) };
+    const settings = await this.log.query(readSettings);
+    const outbox_only = endsInOutbox(settings, digestChannel(settings, new Date()), hasMailProvider());
+    return { text, sent: send, outbox_only };
   }
 }

@@ -15,7 +15,7 @@ export function mailFindings(read: Read, lookup: Lookup): Finding[] {
   const faults = mailFaults(lookup);
   if (faults.length > 0) return faults.map((detail) => ({ check, level: 'error', detail }));
   if (owner_email === undefined) {
-    const detail = 'The weekly review, and pages that no channel takes, reach only the local outbox.';
+    const detail = 'Pages and digests that no channel takes reach only the local outbox.';
     return [{ check, level: 'warning', detail, fix: 'Set owner_email in midwatch.yaml.' }];
   }
   const confirmed = read(confirmedMailStream, INSTALLATION);

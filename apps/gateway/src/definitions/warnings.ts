@@ -38,6 +38,9 @@ export function routingWarnings(definitions: Definition[], settings: Settings): 
         : misnamed(`${nameOf(definition)}: alerts.${route}`, name);
     }),
   );
+  const { digest_channel } = settings;
+  if (digest_channel !== undefined && !isDefined(settings, digest_channel))
+    warnings.push(misnamed('digest_channel', digest_channel));
   for (const [name, { members, overrides = [] }] of Object.entries(settings.rotations ?? {})) {
     for (const member of new Set([...members, ...overrides.map((override) => override.member)])) {
       if (!channelNamed(settings, member)) warnings.push(misnamed(`The rotation ${name}`, member));
@@ -63,7 +66,7 @@ export function channelWarnings(read: Read, settings: Settings): string[] {
 export function ownMailWarnings(settings: Settings): string[] {
   if (!endsInOutbox(settings, null, hasMailProvider())) return [];
   return [
-    'Mail about Midwatch itself, such as a silent prober or a digest, reaches only the local outbox. Set owner_email and MAIL_PROVIDER.',
+    'Mail about Midwatch itself, such as a silent prober or its own downtime, reaches only the local outbox. Set owner_email and MAIL_PROVIDER.',
   ];
 }
 
