@@ -109,6 +109,19 @@ describe('as server-sent events', () => {
     after.cut();
   });
 
+  it('gives each reader every event once, wherever it starts among the pieces that they share', async () => {
+    await client.trigger(Array(300).fill({ runner_id: 'fine' }));
+    const starts = [0, 1, 127, 128, 129, 255];
+    const feeds = await Promise.all(starts.map((after) => follow(`?after=${after}`)));
+    await finishMany('fine', 5);
+
+    await eventually(async () => {
+      const log = await client.log();
+      expect(feeds.map(({ events }) => events)).toEqual(starts.map((after) => log.slice(after)));
+    });
+    for (const feed of feeds) feed.cut();
+  });
+
   it('starts at the head, and filters by type and subject', async () => {
     const feed = await follow('?type=run.queued,runner.*&subject=failing');
     await client.finish('fine');

@@ -3,8 +3,10 @@ import { cloudEventJson, parseEvent, type LogTail, type StoredEvent } from '#lib
 import type { EventStream } from '../http/event-stream';
 
 const KEEP_ALIVE_MS = 10_000;
+/** A slow reader holds the bytes of one piece, not of a page. */
+const PIECE_EVENTS = 128;
 
-/** By its first event, each page as its first reader got it. One filter only, so that many different ones cannot multiply its memory. */
+/** By its first event, each piece as its first reader got it. One filter only, so that many different ones cannot multiply its memory. */
 const encoded = new WeakMap<StoredEvent, { key: string; bytes: Buffer }>();
 
 /** Writes the log's events to one reader, at that reader's own pace, until it goes away or its token is revoked. */
@@ -17,22 +19,30 @@ export async function followLog(
 ): Promise<void> {
   let position = after;
   let wroteAt = 0;
-  let text: string | Buffer = '';
+  const write = async (text: string | Buffer): Promise<void> => {
+    if (text.length === 0 || stream.closed.aborted) return;
+    await stream.write(text);
+    wroteAt = Date.now();
+  };
   while (!stream.closed.aborted) {
     // A keep-alive carries the position reached, so that a reader whose filter matched nothing still resumes from here.
-    if (text.length === 0 && Date.now() - wroteAt > KEEP_ALIVE_MS) text = `: keep-alive\nid: ${position}\n\n`;
-    if (text.length > 0) {
-      await stream.write(text);
-      wroteAt = Date.now();
-    }
+    if (Date.now() - wroteAt > KEEP_ALIVE_MS) await write(`: keep-alive\nid: ${position}\n\n`);
     const events = await tail.afterInTurn(position);
     if (events.some((event) => revokes(event, tokenId))) return;
+    for (const piece of piecesOf(events, position)) await write(messagesFor(piece, filter));
     position += events.length;
-    text = messagesFor(events, filter);
   }
 }
 
-/** Readers that keep up get the same pages, so those with one filter share the bytes too. */
+/** They end at the same positions for every reader, wherever its page began. */
+function* piecesOf(events: StoredEvent[], after: number): Generator<StoredEvent[]> {
+  for (let start = 0, end; start < events.length; start = end) {
+    end = start + PIECE_EVENTS - ((after + start) % PIECE_EVENTS);
+    yield events.slice(start, end);
+  }
+}
+
+/** Readers with one filter share a piece's bytes. */
 function messagesFor(events: StoredEvent[], filter: EventFilter): Buffer {
   const [first] = events;
   const key = JSON.stringify([events.length, filter.type, filter.subject]);
