@@ -31,7 +31,8 @@ describe('a bad request gets problem details, and appends nothing', () => {
   afterEach(async () => expect(await gateway.client.log()).toMatchObject([{ type: 'runner.saved' }]));
 
   it.each([
-    ['broken JSON', 'POST', TRIGGER, '{"runner_id": ', 400, 'not valid JSON'],
+    ['broken JSON', 'POST', TRIGGER, '{"runner_id": ', 400, 'not valid JSON: it ends too soon'],
+    ['a word that is not JSON', 'POST', TRIGGER, '{\n"runner_id": job}', 400, 'line 2, column 14'],
     ['no body', 'POST', TRIGGER, undefined, 400, 'runner_id'],
     ['a body that is no object', 'POST', TRIGGER, '7', 400, 'must be object'],
     ['an unknown key', 'POST', TRIGGER, { ...job, inptu: 1 }, 400, 'unknown key "inptu"'],

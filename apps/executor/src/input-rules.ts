@@ -1,4 +1,4 @@
-import { LIMITS, nestsDeeperThan, parseJson, type InputSource, type Unmet } from '#libs/contracts';
+import { LIMITS, nestsDeeperThan, parseJson, whereJsonBreaks, type InputSource, type Unmet } from '#libs/contracts';
 import type { Input } from './input';
 
 /** The input as JSON, or undefined if it is not that. */
@@ -14,8 +14,18 @@ export function jsonOf({ text }: Input): unknown {
 /** Any other text is handed over as it is. A `.json` file that does not parse is an export that failed. */
 export function isBrokenJson({ file = '' }: InputSource, { text, binary }: Input): Unmet | undefined {
   if ((text === undefined && !binary) || !/\.json$/i.test(file)) return undefined;
-  const reason = `the input ${file} is not JSON in UTF-8, of at most ${LIMITS.nesting} levels. Mend it, or give it another ending`;
+  const reason = `the input ${file} is not JSON: ${faultOf(text)}. Mend it, or give it another ending`;
   return { precondition: 'input_schema', reason };
+}
+
+function faultOf(text: string | undefined): string {
+  if (text === undefined) return 'it is not UTF-8';
+  try {
+    JSON.parse(text);
+    return `it has more than ${LIMITS.nesting} levels`;
+  } catch {
+    return whereJsonBreaks(text);
+  }
 }
 
 export function isTooOld({ changedAt }: Input, maxAgeSeconds: number, now: number): Unmet | undefined {

@@ -42,3 +42,43 @@ export function parseJson(text: string): unknown {
   });
   return quoted.length === text.length ? value : JSON.parse(quoted);
 }
+
+/** How much of a text is searched for a fault whose place the parser does not give. */
+const SEARCHED_CHARS = 65_536;
+
+/** Where a text that is not JSON goes wrong. It quotes nothing, unlike the parser, since the text may be a secret. */
+export function whereJsonBreaks(text: string): string {
+  const at = placeOfFault(text) ?? searchForFault(text.slice(0, SEARCHED_CHARS));
+  if (at === undefined) return `it goes wrong after its first ${SEARCHED_CHARS} characters`;
+  const before = text.slice(0, at);
+  let line = 1;
+  for (let end = before.indexOf('\n'); end >= 0; end = before.indexOf('\n', end + 1)) line++;
+  const place = `line ${line}, column ${at - before.lastIndexOf('\n')}`;
+  return at < text.length ? `it goes wrong at ${place}` : `it ends too soon, at ${place}`;
+}
+
+/** The text's length if nothing is wrong so far. Undefined for an unexpected token, which V8 quotes and does not place. */
+function placeOfFault(text: string): number | undefined {
+  try {
+    JSON.parse(text);
+    return text.length;
+  } catch (error) {
+    const { message } = error as SyntaxError;
+    if (message === 'Unexpected end of JSON input') return text.length;
+    const position = / at position (\d+)( \(line \d+ column \d+\))?$/.exec(message)?.[1];
+    return position === undefined ? undefined : Number(position);
+  }
+}
+
+/** The fault is the last character of the shortest start that is wrong already. */
+function searchForFault(text: string): number | undefined {
+  const isSound = (length: number): boolean => placeOfFault(text.slice(0, length)) === length;
+  let [sound, wrong] = [0, text.length];
+  if (isSound(wrong)) return undefined;
+  while (wrong - sound > 1) {
+    const middle = (sound + wrong) >> 1;
+    if (isSound(middle)) sound = middle;
+    else wrong = middle;
+  }
+  return sound;
+}

@@ -1,6 +1,6 @@
 import { STATUS_CODES, type IncomingMessage, type ServerResponse } from 'node:http';
 import { Injectable } from '@nestjs/common';
-import { MONITOR_LIMITS, PROBE_LIMITS, Refusal, messageOf, type AttemptsReply } from '#libs/contracts';
+import { MONITOR_LIMITS, PROBE_LIMITS, Refusal, messageOf, whereJsonBreaks, type AttemptsReply } from '#libs/contracts';
 import { Database, Outage, recordContact } from '#libs/event-log';
 import { Installation, STATUS_OF, type RequestHandler } from '#libs/host';
 import { UnwelcomeProber, proberContact } from '#libs/monitors';
@@ -28,7 +28,7 @@ function fieldsOf(body: Buffer): Record<string, unknown> {
   try {
     value = JSON.parse(body.toString() || '{}');
   } catch {
-    throw new Refusal('invalid', 'The body is not valid JSON.');
+    throw new Refusal('invalid', `The body is not valid JSON: ${whereJsonBreaks(body.toString())}.`);
   }
   if (typeof value !== 'object' || value === null) throw new Refusal('invalid', 'The body must be a JSON object.');
   return value as Record<string, unknown>;
