@@ -4,6 +4,8 @@ import { join, resolve } from 'node:path';
 
 export const INSTALLATION_FILE = 'installation.json';
 export const LOOPBACK = '127.0.0.1';
+/** The port that a new installation prefers. */
+export const DEFAULT_PORT = 7433;
 /** The name of Midwatch's user on both servers, and of its database. */
 export const OWN_USER = 'midwatch';
 export const FEED_USER = 'feed';

@@ -8,6 +8,8 @@ const CIPHER = 'aes-256-gcm';
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
 
+export class WrongInstallationSecret extends Error {}
+
 /** Secrets, encrypted under the installation's secret. Nothing is cached, so a change needs no restart. */
 export class SecretStore {
   private readonly sealingKey: Buffer;
@@ -83,9 +85,8 @@ export class SecretStore {
     try {
       return Buffer.concat([decipher.update(sealed.subarray(NONCE_BYTES + TAG_BYTES)), decipher.final()]).toString();
     } catch (cause) {
-      throw new Error(`The secret ${name} was saved under another MIDWATCH_SECRET. Every service needs the same one.`, {
-        cause,
-      });
+      const message = `The secret ${name} was saved under another MIDWATCH_SECRET. Every service needs the same one.`;
+      throw new WrongInstallationSecret(message, { cause });
     }
   }
 }

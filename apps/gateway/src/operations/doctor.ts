@@ -2,12 +2,12 @@ import { Injectable } from '@nestjs/common';
 import { Broker, poolsWithExecutors } from '#libs/bus';
 import { messageOf, type Finding, type MonitorDefinition, type RunnerDefinition } from '#libs/contracts';
 import { Database, EventLog, activeRoles, lagsOf } from '#libs/event-log';
-import { HealthCheck } from '#libs/host';
+import { HealthCheck, Installation } from '#libs/host';
 import { monitorFileStream } from '#libs/monitors';
 import { currentPeriod, reviewIntervalMs } from '#libs/read-models';
 import { storageFindings } from '#libs/retention';
 import { readSettings, runbookStream } from '#libs/runs';
-import { SecretStore } from '#libs/secrets';
+import { SecretStore, WrongInstallationSecret } from '#libs/secrets';
 import { mailFindings } from '../channels/mail-findings';
 import { linkWarnings } from '../definitions/link-warnings';
 import { modelWarnings } from '../definitions/model-warnings';
@@ -18,8 +18,11 @@ import {
   routingWarnings,
   unresolvedWarnings,
   warningsAsFindings,
+  type Lookup,
 } from '../definitions/warnings';
+import { entrypointFindings } from './entrypoint-findings';
 import { proberFindings } from './prober-findings';
+import { clockFindings, durabilityFindings, serverFindings } from './server-findings';
 
 const WORRYING_LAG = 10_000;
 const WORRYING_LATENESS_MS = 600_000;
@@ -28,6 +31,7 @@ const WORRYING_LATENESS_MS = 600_000;
 @Injectable()
 export class Doctor {
   constructor(
+    private readonly installation: Installation,
     private readonly health: HealthCheck,
     private readonly database: Database,
     private readonly broker: Broker,
@@ -36,45 +40,36 @@ export class Doctor {
   ) {}
 
   async examine(): Promise<Finding[]> {
-    const { checks } = await this.health.check();
-    const servers = Object.entries(checks).flatMap(([check, answer]): Finding[] => {
-      if (answer !== 'ok') return [{ check, level: 'error', detail: answer }];
-      return check === 'postgres' || check === 'nats' ? [{ check, level: 'ok', detail: 'It answers.' }] : [];
-    });
-    if (checks.postgres !== 'ok') return servers;
+    const health = await this.health.check();
+    const servers = await serverFindings(health, this.broker);
+    if (health.checks.postgres !== 'ok') return servers;
+    const hasBroker = !servers.some(({ check, level }) => ['nats', 'jetstream'].includes(check) && level === 'error');
 
     const definitions = (await allSaved(this.database, runbookStream)).map(({ definition }) => definition);
     const monitors = (await allSaved(this.database, monitorFileStream)).filter(({ paused }) => !paused);
     const parts = {
-      durability: this.durability(),
+      durability: durabilityFindings(this.database),
+      clock: clockFindings(this.database),
       storage: storageFindings({ database: this.database, log: this.log, broker: this.broker }),
       services: this.services(),
-      executors: this.executors(definitions),
-      definitions: this.definitions(
-        definitions,
-        monitors.map(({ definition }) => definition),
-      ),
+      ...(hasBroker && { executors: this.executors(definitions) }),
+      entrypoint: entrypointFindings(definitions, this.installation),
+      definitions: this.withSecrets(async (lookup) => [
+        ...(await this.definitions(
+          definitions,
+          monitors.map(({ definition }) => definition),
+          lookup,
+        )),
+        ...(await this.log.query((read) => mailFindings(read, lookup))),
+      ]),
       probers: proberFindings(this.database, monitors),
-      mail: this.mail(),
       digest: this.digest(),
     };
+    const fix = "This could not be checked. Mend the other errors, or read the gateway's log.";
     const findings = Object.entries(parts).map(([check, part]) =>
-      part.catch((error: unknown): Finding[] => [{ check, level: 'error', detail: messageOf(error) }]),
+      part.catch((error: unknown): Finding[] => [{ check, level: 'error', detail: messageOf(error), fix }]),
     );
     return [...servers, ...(await Promise.all(findings)).flat()];
-  }
-
-  private async durability(): Promise<Finding[]> {
-    const off = await this.database.query<{ name: string }>(
-      "select name from pg_settings where name in ('fsync', 'synchronous_commit') and setting = 'off'",
-    );
-    const detail = 'A power cut can lose events that were answered.';
-    return off.map(({ name }) => ({
-      check: 'durability',
-      level: 'warning',
-      detail,
-      fix: `Turn on PostgreSQL's ${name}.`,
-    }));
   }
 
   private async services(): Promise<Finding[]> {
@@ -82,9 +77,10 @@ export class Doctor {
     const [active, { lags }] = await Promise.all([activeRoles(this.database, wanted), lagsOf(this.database)]);
     return wanted.map((check) => {
       if (!active.includes(check))
-        return { check, level: 'error', detail: 'None is running.', fix: `midwatch serve ${check}` };
+        return { check, level: 'error', detail: 'None is running.', fix: `Run \`midwatch serve ${check}\`.` };
       const lag = lags[check] ?? 0;
-      if (lag > WORRYING_LAG) return { check, level: 'warning', detail: `It is ${lag} events behind.` };
+      if (lag > WORRYING_LAG)
+        return { check, level: 'warning', detail: `It is ${lag} events behind.`, fix: 'If that grows, read its log.' };
       return { check, level: 'ok', detail: 'It is running.' };
     });
   }
@@ -103,9 +99,16 @@ export class Doctor {
     });
   }
 
-  private async mail(): Promise<Finding[]> {
-    const lookup = await this.secrets.lookup();
-    return this.log.query((read) => mailFindings(read, lookup));
+  /** With the wrong key no secret can be read, and neither can what depends on one be judged. */
+  private async withSecrets(examine: (lookup: Lookup) => Promise<Finding[]>): Promise<Finding[]> {
+    try {
+      return await examine(await this.secrets.lookup());
+    } catch (error) {
+      if (!(error instanceof WrongInstallationSecret)) throw error;
+      const fix =
+        'Give every service the one from before. `midwatch restore FILE --print-secret` reads it from a backup.';
+      return [{ check: 'MIDWATCH_SECRET', level: 'error', detail: error.message, fix }];
+    }
   }
 
   /** The service holds no lock, so only a late review shows that it is missing. */
@@ -114,12 +117,15 @@ export class Doctor {
     const due = new Date(Date.parse(from) + reviewIntervalMs());
     if (Date.now() - due.getTime() < WORRYING_LATENESS_MS) return [];
     const detail = `The review that was due at ${due.toISOString()} has not come.`;
-    return [{ check: 'digest', level: 'error', detail, fix: 'midwatch serve digest' }];
+    return [{ check: 'digest', level: 'error', detail, fix: 'Run `midwatch serve digest`.' }];
   }
 
-  private async definitions(definitions: RunnerDefinition[], monitors: MonitorDefinition[]): Promise<Finding[]> {
+  private async definitions(
+    definitions: RunnerDefinition[],
+    monitors: MonitorDefinition[],
+    lookup: Lookup,
+  ): Promise<Finding[]> {
     const settings = await this.log.query(readSettings);
-    const lookup = await this.secrets.lookup();
     const all = [...definitions, ...monitors];
     const findings = warningsAsFindings({
       pages: routingWarnings(all, settings),

@@ -5,6 +5,9 @@ import { monitorWarnings, type MonitorFile } from '#libs/monitors';
 import { evidenceWarnings, unwatchedWarnings } from '../definitions/monitor-warnings';
 import { listed, warningsAsFindings } from '../definitions/warnings';
 
+const ADD_A_NETWORK =
+  'Add a prober elsewhere with `midwatch probers add --network LABEL`, give it a probe, and drop "production: false".';
+
 /** Whether each prober that is enrolled, or that an active monitor counts on, is in contact. */
 export async function proberFindings(database: Database, monitors: MonitorFile[]): Promise<Finding[]> {
   const enrolled = (await proberContacts(database)).filter((prober) => prober.enrolled);
@@ -18,8 +21,14 @@ export async function proberFindings(database: Database, monitors: MonitorFile[]
     ...[...assigned].map(([id, names]) => contactFinding(id, contacts.get(id), [...names])),
     ...warningsAsFindings({
       watchers: await unwatchedWarnings(database),
-      monitors: [...monitorWarnings(monitors), ...evidenceWarnings(monitors.map(({ definition }) => definition))],
+      monitors: monitorWarnings(monitors),
     }),
+    ...evidenceWarnings(monitors.map(({ definition }) => definition)).map((detail): Finding => ({
+      check: 'monitors',
+      level: 'warning',
+      detail,
+      fix: ADD_A_NETWORK,
+    })),
   ];
 }
 
