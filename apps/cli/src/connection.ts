@@ -3,7 +3,7 @@ import type { LocalInstallation } from '#libs/embedded';
 import { EXIT, Failure, START_IT } from './failure';
 import type { Options } from './options';
 
-export interface Connection {
+interface Connection {
   client: Client;
   /** Where this command reaches it. Behind a proxy, that is not where its gateway listens. */
   url: string;
@@ -43,7 +43,7 @@ export async function clientFor(options: Options): Promise<Client> {
 function givenUrl(): string {
   const text = process.env.MIDWATCH_URL?.trim() ?? '';
   const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return text;
+  if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return text.replace(/\/+$/, '');
   throw new Failure(
     EXIT.usage,
     'MIDWATCH_URL must be an http or https URL with no user or password, such as https://midwatch.example.org.',

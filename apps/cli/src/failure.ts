@@ -11,3 +11,4 @@ export class Failure extends Error {
 }
 
 export const START_IT = 'Start it with `midwatch up`, or check --data and MIDWATCH_URL.';
+export const CHECK_THE_URL = 'Check MIDWATCH_URL, and that the gateway runs there. For a local one, pass --data DIR.';

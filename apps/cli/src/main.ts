@@ -1,12 +1,26 @@
 #!/usr/bin/env node
 import { parseArgs } from 'node:util';
 import type { Options } from './options';
-import { tolerateClosedPipes } from './output/streams';
+import { note, tolerateClosedPipes } from './output/streams';
+
+/** As `engines` in package.json says. npm only warns of an older one, which then fails in ways that name no cause. */
+const OLDEST_NODE = '20.19';
 
 async function main(): Promise<void> {
+  if (isTooOld(process.versions.node)) {
+    note(`error: Midwatch needs Node ${OLDEST_NODE} or later, and ${process.execPath} is ${process.versions.node}.`);
+    note('Install a newer one, and put it first on the PATH.');
+    process.exitCode = 1;
+    return;
+  }
   const options = plainStatus();
   if (options) await (await import('./commands/status')).status(options);
   else await (await import('./grammar/program')).createProgram().parseAsync();
+}
+
+function isTooOld(version: string): boolean {
+  const [[major, minor], [leastMajor, leastMinor]] = [version.split('.'), OLDEST_NODE.split('.')];
+  return (Number(major) - Number(leastMajor) || Number(minor) - Number(leastMinor)) < 0;
 }
 
 /**

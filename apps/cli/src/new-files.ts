@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { messageOf } from '#libs/contracts';
 import { EXIT, Failure } from './failure';
 
-export interface Created {
+interface Created {
   written: string[];
   kept: string[];
 }
@@ -26,10 +26,6 @@ export function createFiles(folder: string, files: [name: string, text: string |
 
 export function describeFiles({ written, kept }: Created): string[] {
   return [...written.map((file) => `Wrote ${file}`), ...kept.map((file) => `Kept ${file}, which was there already`)];
-}
-
-export function forShell(word: string): string {
-  return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
 function create(file: string, text: string, mode?: number): boolean {

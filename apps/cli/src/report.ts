@@ -1,7 +1,7 @@
 import { CommanderError } from 'commander';
 import { ApiError, Unreachable } from '#libs/client';
 import { messageOf, Refusal } from '#libs/contracts';
-import { EXIT, Failure, START_IT } from './failure';
+import { CHECK_THE_URL, EXIT, Failure, START_IT } from './failure';
 import { note } from './output/streams';
 
 /** Prints an error and gives its exit code. */
@@ -16,7 +16,8 @@ export function reportFailure(error: unknown): number {
 function failureOf(error: unknown): Failure {
   if (error instanceof Failure) return error;
   if (error instanceof Unreachable) {
-    return new Failure(EXIT.unreachable, `${error.message}\n${START_IT} \`midwatch doctor\` says more.`);
+    const next = process.env.MIDWATCH_URL?.includes(error.url) ? CHECK_THE_URL : START_IT;
+    return new Failure(EXIT.unreachable, `${error.message}\n${next}\n\`midwatch doctor\` says more.`);
   }
   if (error instanceof ApiError) {
     const { status, detail } = error.problem;

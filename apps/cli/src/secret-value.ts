@@ -37,7 +37,8 @@ function promptUnseen(prompt: string): Promise<string> {
     });
     reader.on('close', () => {
       process.stderr.write('\n');
-      if (lines.length === 0) reject(new Failure(EXIT.failed, 'No value was entered, so nothing was saved.'));
+      if (lines.length === 0)
+        reject(new Failure(EXIT.failed, 'No value was entered, so nothing was saved. Run this again to give one.'));
       else if (lines.length === 1 && reader.line === '') resolve(lines[0]!);
       else reject(new Failure(EXIT.usage, 'The prompt takes one line. Give a longer value on stdin, from a file.'));
     });

@@ -24,7 +24,7 @@ export class RunWatch {
   ) {}
 
   /** The run's output: to its end when following, else as far as it is stored. */
-  async *output({ follow }: { follow: boolean }): AsyncGenerator<string> {
+  async *output({ follow }: { follow: boolean }): AsyncGenerator<string, void> {
     let cursor: string | undefined;
     for (;;) {
       const stretch = await this.patiently((client) => client.output(this.runId, cursor));
@@ -40,10 +40,18 @@ export class RunWatch {
     return this.patiently((client) => client.run(this.runId));
   }
 
-  async end(): Promise<Run> {
+  start(): Promise<Run> {
+    return this.until((run) => run.started_at !== null || isOver(run));
+  }
+
+  end(): Promise<Run> {
+    return this.until(isOver);
+  }
+
+  private async until(holds: (run: Run) => boolean): Promise<Run> {
     for (;;) {
       const run = await this.now();
-      if (isOver(run)) return run;
+      if (holds(run)) return run;
       await this.pause();
     }
   }

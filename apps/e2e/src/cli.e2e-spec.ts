@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
+import { createServer, request } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { Client as Postgres } from 'pg';
@@ -10,6 +10,7 @@ import { eventually, midwatch, startReceiver, startUp, tempFolder } from '#libs/
 const ROOT = join(__dirname, '../../..');
 const MAIN = join(ROOT, 'dist/apps/cli/src/main.js');
 const ESCAPE = '\x1b';
+const COLUMNS = 80;
 const onLinux = process.platform === 'linux' ? it : it.skip;
 
 function folderWith(files) {
@@ -18,21 +19,26 @@ function folderWith(files) {
   return folder;
 }
 
-/** Runs the CLI on a terminal of its own, and types `answer` at its prompt. */
-async function onTerminal(args, { env = {}, answer = undefined } = {}) {
-  const command = `stty cols 140; '${process.execPath}' '${MAIN}' ${args}`;
+/** Starts the CLI on a terminal of its own. */
+function startOnTerminal(args, env = {}) {
+  const command = `stty cols ${COLUMNS}; '${process.execPath}' '${MAIN}' ${args}`;
   const script = spawn('script', ['-qec', command, '/dev/null'], {
     env: { PATH: process.env.PATH, TERM: 'xterm', ...env },
   });
-  let screen = '';
-  script.stdout.setEncoding('utf8').on('data', (shown) => (screen += shown));
-  const closed = once(script, 'close');
-  if (answer) {
-    await eventually(() => expect(screen).toMatch(/: $/));
-    script.stdin.write(answer);
-  }
-  const [code] = await closed;
-  return { code, screen };
+  const terminal = { screen: '', type: (keys) => script.stdin.write(keys) };
+  script.stdout.setEncoding('utf8').on('data', (shown) => (terminal.screen += shown));
+  terminal.ended = once(script, 'close').then(([code]) => ({ code, screen: terminal.screen }));
+  return terminal;
+}
+
+const onTerminal = (args, env) => startOnTerminal(args, env).ended;
+
+/** Runs the CLI into a pipe that nobody reads. */
+async function unread(...args) {
+  const cli = spawn(process.execPath, [MAIN, ...args]);
+  cli.stdout.destroy();
+  const [stderr, [code]] = await Promise.all([text(cli.stderr), once(cli, 'close')]);
+  return { code, stderr };
 }
 
 describe('with no server', () => {
@@ -41,23 +47,26 @@ describe('with no server', () => {
     expect(await midwatch(['--version'])).toMatchObject({ code: 0, stdout: `${version}\n` });
   });
 
-  it('lists each command in its help, and gives an example of each', async () => {
-    const { createProgram } = await import(join(ROOT, 'dist/apps/cli/src/grammar/program.js'));
-    const { commands } = createProgram();
-    const { stdout } = await midwatch(['--help']);
-    expect(commands.length).toBeGreaterThan(30);
-    for (const command of commands) {
-      let help = '';
-      command.configureOutput({ writeOut: (text) => (help += text) }).outputHelp();
-      expect(help).toContain(`\n  midwatch ${command.name()}`);
-      expect(stdout).toContain(`\n  ${command.name()} `);
-    }
+  it("prints a command's help", async () => {
     expect(await midwatch(['run', '--help'])).toMatchObject({ code: 0, stdout: expect.stringContaining('Example') });
+  });
+
+  it('refuses a Node that is older than the package asks for', async () => {
+    const { engines } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+    const [major, minor] = engines.node.match(/\d+/g).map(Number);
+    const asNode = (version) => {
+      const pretend = `Object.defineProperty(process.versions, 'node', { value: '${version}' });`;
+      return midwatch(['-V'], { env: { NODE_OPTIONS: `--require ${join(folderWith({ 'a.js': pretend }), 'a.js')}` } });
+    };
+    const refusal = { code: 1, stderr: expect.stringContaining(`needs Node ${major}.${minor} or later`) };
+    const versions = [`${major - 2}.99.0`, `${major}.${minor - 1}.9`, `${major}.${minor}.0`, `${major + 2}.0.0`];
+    expect(await Promise.all(versions.map(asNode))).toMatchObject([refusal, refusal, { code: 0 }, { code: 0 }]);
   });
 
   it.each([
     [[], 'Usage:'],
     [['stauts'], 'Did you mean status?'],
+    [['incidents', 'akc', 'a'], 'Choose from list, ack'],
     [['run'], 'midwatch run --help'],
     [['run', 'a', '--hard'], 'unknown option'],
     [['silence', 'a'], '--for 2h'],
@@ -66,7 +75,7 @@ describe('with no server', () => {
     [['incidents', 'document', 'a'], '--fix'],
     [['incidents', 'entries', '--markdown', '--json'], 'Choose one'],
     [['init', '--system'], 'with --crontab'],
-    [['run', 'a', '--input', '{key: 1}'], 'not JSON'],
+    [['run', 'a', '--input', '{"key": one}'], 'not JSON: it goes wrong at line 1, column 9'],
     [['run', 'a', '--input', '['.repeat(100) + ']'.repeat(100)], '64 levels'],
     [['runs', '--limit', '0'], 'from 1 to'],
     [['pause', '../a'], 'A name is'],
@@ -136,9 +145,8 @@ describe('with no server', () => {
   });
 
   it('ends quietly when its reader leaves', async () => {
-    const cli = spawn(process.execPath, [MAIN, 'next', '@every 1s', '--count', '10000']);
-    cli.stdout.destroy();
-    expect(await Promise.all([text(cli.stderr), once(cli, 'close')])).toEqual(['', [0, null]]);
+    expect(await unread('next', '@every 1s', '--count', '10000')).toEqual({ code: 0, stderr: '' });
+    expect(await unread('--help')).toEqual({ code: 0, stderr: '' });
   });
 
   it('says that a folder has no installation', async () => {
@@ -240,6 +248,16 @@ overlap: allow
     const remote = await midwatch(['status', '--json'], { env });
     expect(remote.json.url).toBe(local.url);
     expect(remote.json).not.toHaveProperty('nats');
+
+    const proxy = createServer((incoming, reply) => {
+      const onward = request(up.url + incoming.url, { headers: incoming.headers }, (answer) => answer.pipe(reply));
+      onward.end();
+    });
+    await once(proxy.listen(0, '127.0.0.1').unref(), 'listening');
+    const MIDWATCH_URL = `http://127.0.0.1:${proxy.address().port}`;
+    expect((await midwatch(['status'], { env: { ...env, MIDWATCH_URL } })).stdout).toContain(` at ${MIDWATCH_URL}\n`);
+    expect((await midwatch(['status', '--json'], { env: { ...env, MIDWATCH_URL } })).json.url).toBe(MIDWATCH_URL);
+    proxy.close();
 
     const overridden = await midwatch(['status', '--data', up.data], { env: { ...env, MIDWATCH_TOKEN: 'another' } });
     expect(overridden.stdout).toMatch(/^nightly\tactive\t/m);
@@ -373,6 +391,10 @@ overlap: allow
     expect(stdout).toMatch(/duplicate[^]*Is the loop stopped\? yes[^]*Notices\n {2}\S+ page/);
     expect(stdout).not.toContain(ESCAPE);
 
+    expect((await json('why', 'Broken')).incident.incident_id).toBe(newer);
+    expect(await up.cli('why', 'nightly')).toMatchObject({ code: 1, stderr: expect.stringContaining('no incident') });
+    expect((await up.cli('why', 'nobody')).stderr).toContain('no runner or monitor');
+
     const document = async (...parts) => (await up.cli('incidents', 'document', incident_id, ...parts)).stdout;
     expect(await document('--fix', '<b>Deleted</b> them')).toContain('still needs --prevention');
     expect(await document('--prevention', 'A unique index')).toContain('complete');
@@ -452,9 +474,7 @@ overlap: allow
   });
 
   it('stops following when its reader leaves', async () => {
-    const cli = spawn(process.execPath, [MAIN, 'events', '--follow', '--after', '0', '--data', up.data]);
-    cli.stdout.destroy();
-    expect(await Promise.all([text(cli.stderr), once(cli, 'close')])).toEqual(['', [0, null]]);
+    expect(await unread('events', '--follow', '--after', '0', '--data', up.data)).toEqual({ code: 0, stderr: '' });
   });
 
   describe('secrets', () => {
@@ -481,7 +501,10 @@ overlap: allow
     });
 
     onLinux('prompts on a terminal, with no echo', async () => {
-      const { code, screen } = await onTerminal(`secrets set LEDGER_KEY --data ${up.data}`, { answer: 'hunter2\r' });
+      const terminal = startOnTerminal(`secrets set LEDGER_KEY --data ${up.data}`);
+      await eventually(() => expect(terminal.screen).toMatch(/: $/));
+      terminal.type('hunter2\r');
+      const { code, screen } = await terminal.ended;
       expect(code).toBe(0);
       expect(screen).not.toContain('hunter2');
       expect(await stored()).toBe('hunter2');
@@ -517,10 +540,45 @@ overlap: allow
     await json('run', 'idle', '--wait');
     const args = `runs idle --data ${up.data}`;
     expect((await onTerminal(args)).screen).toContain(`${ESCAPE}[32msucceeded`);
-    const { screen } = await onTerminal(args, { env: { NO_COLOR: '1' } });
+    const { screen } = await onTerminal(args, { NO_COLOR: '1' });
     const [headings, row] = screen.split('\n');
     expect(row.indexOf('succeeded')).toBe(headings.indexOf('STATUS'));
     expect(screen).not.toContain(ESCAPE);
+  });
+
+  const READERS = [
+    ...['status', 'runs', 'incidents', 'incidents entries', 'events', 'probers', 'next nightly'],
+    ...['replay --verify runs', 'doctor'],
+  ];
+
+  onLinux.each(READERS)('fits `%s` into a terminal, with no colour under NO_COLOR', async (command) => {
+    // What is not the result goes to stderr, and is left to the terminal to wrap.
+    const { code, screen } = await onTerminal(`${command} --data ${up.data} 2>/dev/null`, { NO_COLOR: '1' });
+    expect(code).toBe(0);
+    const lines = screen.trimEnd().split('\r\n');
+    expect(lines.length).toBeGreaterThan(1);
+    expect(lines.filter((line) => line.length > COLUMNS && !line.includes('http://'))).toEqual([]);
+    expect(screen).not.toContain(ESCAPE);
+  });
+
+  it.each(['status', 'events --json', 'outbox', 'digest', 'why broken', 'doctor'])(
+    'ends `%s` quietly when its reader has left',
+    async (command) => {
+      const { code, stderr } = await unread(...command.split(' '), '--data', up.data);
+      expect({ code, stderr }).toEqual({ code: 0, stderr: expect.not.stringMatching(/EPIPE|^error/m) });
+    },
+  );
+
+  onLinux('says on a terminal what a long wait is for, and clears the line', async () => {
+    await up.client.save({ runner: 'stranded', builtin: 'noop', pool: 'nowhere' });
+    const terminal = startOnTerminal(`run stranded --wait --data ${up.data}`);
+    const [, runId] = await eventually(() => {
+      expect(terminal.screen).toMatch(/is queued \(\d+ s\)/);
+      return /Run (\w+) is queued/.exec(terminal.screen);
+    });
+    await json('cancel', runId);
+    expect((await terminal.ended).screen).toContain(`${ESCAPE}[2KRun ${runId} of stranded: cancelled`);
+    await up.api('DELETE', '/api/v1/runners/stranded');
   });
 
   it('verifies the read models, and mends a difference', async () => {

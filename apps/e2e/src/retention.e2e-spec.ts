@@ -1,12 +1,21 @@
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { NO_PROGRESS } from '#libs/contracts';
 import { STREAM_KINDS } from '#libs/host';
 import { applyMonitors, monitorFileStream, pauseMonitor, receiveAttempts } from '#libs/monitors';
 import { applyDefinitions, endAttempt, startAttempt, triggerRun } from '#libs/runs';
 import { recordSize } from '#libs/storage';
-import { Scenario, definitionOf, eventually, sql, startCluster, startUp, streamMessages } from '#libs/testing';
+import {
+  Scenario,
+  definitionOf,
+  eventually,
+  sql,
+  startCluster,
+  startUp,
+  streamMessages,
+  tempFolder,
+} from '#libs/testing';
 
 const HOUR = 3_600_000;
 const DAY = 24 * HOUR;
@@ -150,7 +159,12 @@ describe('with twenty days of history', () => {
     let result;
     for await (const message of main.client.backtest({ documents })) result = message.result;
     expect(Date.parse(result.since)).toBeGreaterThan(TODAY - 10 * DAY);
-    expect(result.unjudged).toContainEqual({ subject: 'api', key: null, reason: expect.stringContaining('retention') });
+    expect(result.unjudged.filter(({ key }) => key === null)).toEqual([]);
+    const file = join(tempFolder(), 'api.yaml');
+    writeFileSync(file, JSON.stringify(documents[0].body));
+    const stderrSince = async (duration) => (await main.cli('backtest', file, '--since', duration)).stderr;
+    expect(await stderrSince('30d')).toContain('note: retention has deleted older attempts, so the period starts at');
+    expect(await stderrSince('1h')).not.toContain('retention');
     const outages = (await main.client.log({ type: 'outage.opened' })).filter(({ time }) => time >= result.since);
     expect(result).toMatchObject({
       added: [],

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { eventually, startUp, tempFolder } from '#libs/testing';
+import { eventually, midwatch, startUp, tempFolder } from '#libs/testing';
 
 let up;
 
@@ -30,4 +30,37 @@ it('serves the pools that it was given, and warns of another', async () => {
   );
   expect(await up.client.finish('train')).toMatchObject({ status: 'succeeded' });
   await eventually(async () => expect((await warnings()).match(/the pool \w+/g)).toEqual(['the pool tpu']));
+});
+
+it("has `doctor` find a first set-up's mistakes, each with its next step", async () => {
+  const folder = folderWith(`
+runner: lost
+entrypoint: ./lost.sh
+env: { KEY: '\${LOST_KEY}' }
+---
+external_check_url: ${up.url}/health
+---
+monitor: site
+http: { url: '${up.url}/health' }
+production: false
+`);
+  expect(await up.cli('apply', folder)).toMatchObject({ code: 0 });
+  const { code, stdout } = await up.cli('doctor');
+  expect(code).toBe(1);
+  for (const line of [
+    /^warning {2}entrypoint: lost: there is no file .*lost\.sh\.\n +fix: Correct `entrypoint`/m,
+    /^warning {2}secrets: lost: .*`midwatch secrets set LOST_KEY`/m,
+    /^warning {2}pages: .*only the local outbox\. Define a channel/m,
+    /^warning {2}public_url: .*\n +fix: Set public_url/m,
+    /^warning {2}monitors: .*site lacks independent evidence.*\n +fix: .*`midwatch probers add/m,
+    /^error {4}pool tpu: .*\n +fix: Add --pool tpu/m,
+    /^\d+ errors?, \d+ warnings\.\n$/m,
+  ])
+    expect(stdout).toMatch(line);
+  expect(stdout.match(/^\w+ +disk: /gm)).toHaveLength(1);
+});
+
+it('has `doctor` find a token that stands in the way of the local one', async () => {
+  const { json } = await midwatch(['doctor', '--json', '--data', up.data], { env: { MIDWATCH_TOKEN: 'stale' } });
+  expect(json.at(-1)).toMatchObject({ check: 'token', level: 'error', fix: expect.stringContaining('Unset') });
 });

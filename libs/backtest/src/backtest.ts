@@ -83,8 +83,6 @@ export async function backtest(
 
   const start = Math.max(asked - survey.leadMs, survey.expiredUntil);
   const since = Math.min(start + survey.leadMs, until);
-  const reason = `retention has deleted its older attempts, so the period starts at ${new Date(since).toISOString()}`;
-  const shortened = since > asked ? [...survey.monitors].map((subject) => ({ subject, key: null, reason })) : [];
   const comparison = new Comparison(since, until);
   const recorded = new RecordedPages(since);
   const both = [
@@ -120,7 +118,7 @@ export async function backtest(
 
   return {
     ...comparison.end(),
-    unjudged: [...edits.unjudged, ...shortened],
+    unjudged: edits.unjudged,
     since: new Date(since).toISOString(),
     until: new Date(until).toISOString(),
     pages: { recorded: recorded.count, ...comparison.counts },

@@ -221,8 +221,8 @@ export class Client extends Calls {
     return this.list(`/collections/${part(name)}/items`, {}, limit);
   }
 
-  incidents(limit?: number): Promise<Incident[]> {
-    return this.list('/incidents', {}, limit);
+  incidents(limit?: number, filter: { subject?: string } = {}): Promise<Incident[]> {
+    return this.list('/incidents', filter, limit);
   }
 
   acknowledge(incidentId: string): Promise<Incident> {

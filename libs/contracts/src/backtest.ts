@@ -44,6 +44,7 @@ export interface BacktestResult {
   /** `at` is the time with the edits, and `was_at` the time without. */
   moved: (BacktestPage & { was_at: string })[];
   unjudged: Unjudged[];
+  /** Later than was asked for, if retention has deleted older attempts. */
   since: string;
   until: string;
   /** In the whole installation: the pages that the log records, and those simulated without and with the edits. */

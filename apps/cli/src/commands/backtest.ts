@@ -1,14 +1,13 @@
-import { ApiError } from '#libs/client';
 import { BACKTEST_LIMITS, type BacktestPage, type BacktestResult } from '#libs/contracts';
 import { parseDuration } from '#libs/runs';
 import { clientFor } from '../connection';
+import { loadValid, notePassedOver, refuseFaults } from '../definition-files';
 import { EXIT, Failure } from '../failure';
 import type { Options } from '../options';
 import { withProgress } from '../output/progress';
 import { note, print, printJson } from '../output/streams';
 import { type Columns, printTable } from '../output/table';
 import { count, oneLine, seconds } from '../output/text';
-import { loadValid, notePassedOver, refuse } from './files';
 
 type Row = BacktestPage & { change: string; was_at?: string };
 
@@ -27,15 +26,15 @@ export async function backtest(paths: string[], options: Options & { since: stri
   const { documents, passedOver } = await loadValid(paths, options);
   notePassedOver(passedOver);
   const client = await clientFor(options);
-  const result = await withProgress('backtest', client.backtest({ documents, seconds: back })).catch(
-    (error: unknown) => {
-      throw error instanceof ApiError && error.problem.errors ? refuse(error.problem.errors, options) : error;
-    },
+  const result = await withProgress('backtest', client.backtest({ documents, seconds: back })).catch((error: unknown) =>
+    refuseFaults(error, options),
   );
 
   const { added, dropped, moved, unjudged } = result;
   if (options.json) printJson({ added, dropped, moved, ...(unjudged.length > 0 && { unjudged }) });
-  else printDifferences(result);
+  else await printDifferences(result);
+  if (Date.parse(result.until) - Date.parse(result.since) < Math.round(back * 1000))
+    note(`note: retention has deleted older attempts, so the period starts at ${seconds(result.since)}.`);
   for (const { subject, key, reason } of unjudged)
     note(oneLine(`not judged: ${subject}${key === null ? '' : `, ${key}`}: ${reason}`));
   const { recorded, before } = result.pages;
@@ -47,7 +46,7 @@ export async function backtest(paths: string[], options: Options & { since: stri
   }
 }
 
-function printDifferences({ since, pages, unjudged, ...result }: BacktestResult): void {
+async function printDifferences({ since, pages, unjudged, ...result }: BacktestResult): Promise<void> {
   const changes = ['added', 'dropped', 'moved'] as const;
   const rows = changes.flatMap((change) => result[change].map((page): Row => ({ change, ...page })));
   rows.sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
@@ -56,7 +55,7 @@ function printDifferences({ since, pages, unjudged, ...result }: BacktestResult)
     const but = unjudged.length > 0 ? `, but ${count(unjudged.length, 'edit')} could not be judged` : '';
     return print(`No difference in the ${count(pages.before, 'page')} ${period}${but}.`);
   }
-  printTable(rows, COLUMNS);
+  await printTable(rows, COLUMNS);
   const tally = changes.map((change) => `${result[change].length} ${change}`).join(', ');
   print(`${count(pages.before, 'page')} ${period} would have been ${pages.after}: ${tally}.`);
 }

@@ -2,16 +2,18 @@ import type { CheckReport, CheckResult, MonitorCheck, Runner } from '#libs/contr
 import { clientFor } from '../connection';
 import { EXIT } from '../failure';
 import type { Options } from '../options';
+import { withWaitingLine } from '../output/progress';
 import { print, printJson } from '../output/streams';
 import { oneLine } from '../output/text';
 import { runnerOrMonitor } from '../subject';
 
 export async function check(name: string, options: Options): Promise<void> {
   const client = await clientFor(options);
+  const waiting = <Result>(check: Promise<Result>): Promise<Result> => withWaitingLine(`Checking ${name}`, check);
   await runnerOrMonitor(
     name,
-    async () => printReport(await client.check(name), await client.runner(name), options),
-    async () => printAttempts(name, await client.checkMonitor(name), options),
+    async () => printReport(await waiting(client.check(name)), await client.runner(name), options),
+    async () => printAttempts(name, await waiting(client.checkMonitor(name)), options),
   );
 }
 

@@ -20,7 +20,7 @@ export async function list(options: ListOptions): Promise<void> {
   const client = await clientFor(options);
   await printList(options, {
     fetch: (limit) => client.deadLetters(limit),
-    show: (items) => printTable(items, COLUMNS),
+    show: (items) => printTable(items, COLUMNS, ['DRAINS', 'KIND']),
     none: 'No dead letters.',
   });
 }

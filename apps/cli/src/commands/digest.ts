@@ -1,10 +1,11 @@
 import { clientFor } from '../connection';
 import type { Options } from '../options';
+import { withWaitingLine } from '../output/progress';
 import { note, printResult } from '../output/streams';
 
 export async function digest(options: Options & { send?: boolean }): Promise<void> {
   const client = await clientFor(options);
-  const digest = await client.digest({ send: options.send });
+  const digest = await withWaitingLine('Writing the review', client.digest({ send: options.send }));
   printResult(options, digest, digest.text.trimEnd());
   if (!digest.sent) return;
   note(

@@ -28,7 +28,7 @@ export async function list(options: ListOptions & { todo?: boolean; markdown?: b
   if (markdown) return print(entriesAsMarkdown(await fetch(limit)));
   await printList(options, {
     fetch,
-    show: (items) => printTable(items, COLUMNS),
+    show: (items) => printTable(items, COLUMNS, ['CLASS', 'SUBJECT']),
     none: todo ? 'No runbook entry is unfinished.' : 'No runbook entries. Each page starts one.',
   });
 }

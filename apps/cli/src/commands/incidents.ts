@@ -6,6 +6,7 @@ import { printResult } from '../output/streams';
 import { type Columns, printTable } from '../output/table';
 import { seconds } from '../output/text';
 
+/** An incident's id holds its subject and its class, so a narrow terminal does without those. */
 const COLUMNS: Columns<Incident> = {
   INCIDENT: (incident) => incident.incident_id,
   SUBJECT: (incident) => incident.subject,
@@ -20,7 +21,7 @@ export async function list(options: ListOptions): Promise<void> {
   const client = await clientFor(options);
   await printList(options, {
     fetch: (limit) => client.incidents(limit),
-    show: (items) => printTable(items, COLUMNS),
+    show: (items) => printTable(items, COLUMNS, ['CLASS', 'SUBJECT']),
     none: 'No incidents.',
   });
 }

@@ -4,10 +4,10 @@ import { LIMITS, messageOf } from '#libs/contracts';
 import { convertCrontab, type Folder, type Owner, ownerByPath, thisMachine } from '#libs/crontab';
 import { loadPaths } from '#libs/manifest';
 import { EXIT, Failure } from '../failure';
-import { createFiles, describeFiles, forShell } from '../new-files';
+import { createFiles, describeFiles } from '../new-files';
 import type { Options } from '../options';
 import { note, printResult } from '../output/streams';
-import { count, oneLine } from '../output/text';
+import { count, forShell, oneLine } from '../output/text';
 
 const AS_UNDER_CRON =
   'As under cron, runs have no time limit to speak of, may overlap, and are not made up after downtime.\n' +
@@ -24,7 +24,11 @@ export async function initFromCrontab(source: string, folder: string, options: C
   const text = await readCrontab(source);
   const owner = ownerOf(source, options);
   const { runbooks, leftOut, notes } = convertCrontab(text, owner, await look(folder), thisMachine());
-  if (runbooks.length + leftOut.length === 0) throw new Failure(EXIT.invalid, 'The crontab has no jobs.');
+  if (runbooks.length + leftOut.length === 0)
+    throw new Failure(
+      EXIT.invalid,
+      'The crontab has no jobs. Check that it is the right one, or start from `midwatch init`.',
+    );
 
   const files = runbooks.map(({ name, text }): [string, string | null] => [`${name}.yaml`, text]);
   const created = createFiles(folder, files, PRIVATE);

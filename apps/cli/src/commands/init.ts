@@ -1,7 +1,8 @@
 import { STARTER_FILES } from '#libs/manifest';
 import { EXIT, Failure } from '../failure';
-import { createFiles, describeFiles, forShell } from '../new-files';
+import { createFiles, describeFiles } from '../new-files';
 import { printResult } from '../output/streams';
+import { forShell } from '../output/text';
 import { type CrontabOptions, initFromCrontab } from './init-crontab';
 
 export async function init(folder: string, options: CrontabOptions & { crontab?: string }): Promise<void> {

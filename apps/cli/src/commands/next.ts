@@ -36,7 +36,7 @@ export async function next(target: string, options: NextOptions): Promise<void> 
   const local = (slot: number): string =>
     DateTime.fromMillis(slot, { zone, locale: 'en' }).toFormat('ccc yyyy-MM-dd HH:mm:ss ZZ');
   if (options.json) printJson(slots.map(utc));
-  else printTable(slots, { SLOT: utc, [`IN ${zone}`]: local });
+  else await printTable(slots, { SLOT: utc, [`IN ${zone}`]: local });
 }
 
 async function scheduleOfRunner(name: string, options: NextOptions): Promise<{ text: string; timezone: string }> {

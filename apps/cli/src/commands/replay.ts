@@ -35,7 +35,7 @@ export async function replay(names: string[], options: ReplayOptions): Promise<v
   if (options.json) printJson(result);
   else if (stream) print(`Republished ${events}.`);
   else {
-    printTable(result.rebuilt, COLUMNS);
+    await printTable(result.rebuilt, COLUMNS);
     print(verify ? `Compared with ${events}: ${count(differences, 'difference')}.` : `Rebuilt from ${events}.`);
   }
   if (verify && differences > 0) {

@@ -14,13 +14,13 @@ interface ServerOptions extends Options {
 
 export async function up(paths: string[], { data, host, port, pool, login, json }: ServerOptions): Promise<void> {
   refuseJson(json);
-  if (paths.length > 0) await (await import('./files')).loadValid(paths, {});
+  if (paths.length > 0) await (await import('../definition-files')).loadValid(paths, {});
   const { up } = await import('../up/up');
   await exitAfter(up(paths, { data, host, port, pool, login }, applyPaths));
 }
 
 async function applyPaths(paths: string[], access: Access): Promise<void> {
-  const { applyTo } = await import('./files');
+  const { applyTo } = await import('./apply');
   await applyTo(new Client(access), paths);
 }
 

@@ -20,15 +20,15 @@ const MONITOR_COLUMNS: Columns<Status['monitors'][number]> = {
 };
 
 export async function status(options: Options): Promise<void> {
-  const { client, local } = await connect(options);
+  const { client, url, local } = await connect(options);
   const status = await client.status();
-  if (options.json) return printJson({ ...status, nats: local?.nats });
+  if (options.json) return printJson({ ...status, url, nats: local?.nats });
 
-  print(`Midwatch ${status.version} at ${status.url}`);
-  if (status.runners.length > 0) printTable(status.runners, COLUMNS);
+  print(`Midwatch ${status.version} at ${url}`);
+  if (status.runners.length > 0) await printTable(status.runners, COLUMNS, ['SCHEDULE', 'AT']);
   else if (status.monitors.length === 0)
     print('No runners yet. `midwatch init` writes a runbook, and `midwatch apply .` saves it.');
-  if (status.monitors.length > 0) printTable(status.monitors, MONITOR_COLUMNS);
+  if (status.monitors.length > 0) await printTable(status.monitors, MONITOR_COLUMNS);
   for (const { name, state, ping_url } of status.runners) {
     if (ping_url) print(`${name} is pinged at ${ping_url}`);
     if (state === 'killed') print(`${name} is killed. \`midwatch revive ${name}\` undoes that.`, 'red');

@@ -1,12 +1,17 @@
-import type { Why } from '#libs/contracts';
+import type { Client } from '#libs/client';
+import { NAME, type Why } from '#libs/contracts';
 import { clientFor } from '../connection';
+import { EXIT, Failure } from '../failure';
 import type { Options } from '../options';
 import { print, printJson } from '../output/streams';
 import { oneLine, seconds } from '../output/text';
+import { runnerOrMonitor } from '../subject';
 
-export async function why(id: string, options: Options): Promise<void> {
+export async function why(idOrName: string, options: Options): Promise<void> {
   const client = await clientFor(options);
-  const why = await client.why(id);
+  const name = idOrName.toLowerCase();
+  // An incident's id has dots, which no name has.
+  const why = await client.why(NAME.test(name) ? await newestIncident(client, name) : idOrName);
   if (options.json) return printJson(why);
 
   const { incident_id, subject, class: kind, status, paged, symptom } = why.incident;
@@ -17,6 +22,17 @@ export async function why(id: string, options: Options): Promise<void> {
     why.evidence.map(({ at, run_id, symptom }) => [seconds(at), run_id, symptom].filter(Boolean).join(' ')),
   );
   section('Notices', why.notices.map(noticeLine));
+}
+
+async function newestIncident(client: Client, subject: string): Promise<string> {
+  const [newest] = await client.incidents(1, { subject });
+  if (newest) return newest.incident_id;
+  await runnerOrMonitor<unknown>(
+    subject,
+    () => client.runner(subject),
+    () => client.monitor(subject),
+  );
+  throw new Failure(EXIT.failed, `${subject} has had no incident. \`midwatch check ${subject}\` says how it is now.`);
 }
 
 function decision({ rule, answers, held_by, prompt_change }: Why): string[] {

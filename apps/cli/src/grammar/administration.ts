@@ -23,7 +23,9 @@ export function defineAdministration(program: Command): void {
     .addOption(new Option('--stream', 'republish the log into JetStream instead').conflicts('verify'))
     .action(replay('replay'));
 
-  define(program, 'doctor', 'check the installation, also while it is down', 'doctor').action(doctor('doctor'));
+  define(program, 'doctor', 'look for mistakes in the set-up, also while Midwatch is down', 'doctor').action(
+    doctor('doctor'),
+  );
 }
 
 function defineChannels(program: Command): void {

@@ -3,8 +3,9 @@ import { LIMITS } from '#libs/contracts';
 import { define, onDemand } from './parts';
 import { each, nonEmpty, wholeNumber } from './values';
 
-const files = onDemand(() => import('../commands/files'));
 const slots = wholeNumber(1, LIMITS.listedSlots);
+const validate = onDemand(() => import('../commands/validate'));
+const apply = onDemand(() => import('../commands/apply'));
 const backtest = onDemand(() => import('../commands/backtest'));
 const init = onDemand(() => import('../commands/init'));
 const next = onDemand(() => import('../commands/next'));
@@ -19,13 +20,19 @@ export function defineDefinitions(program: Command): void {
 
   define(program, 'validate', 'check files, with no server', 'validate midwatch.yaml runbooks/')
     .argument('<paths...>', 'YAML files, or folders of them', each(nonEmpty))
-    .action(files('validate'));
+    .action(validate('validate'));
 
-  define(program, 'apply', 'save what changed, all or nothing, and show the diff', 'apply runbooks/ --prune --dry-run')
+  define(
+    program,
+    'apply',
+    'save what changed, all or nothing, and show the diff',
+    'apply .',
+    'apply runbooks/ --prune --dry-run',
+  )
     .argument('<paths...>', 'YAML files, or folders of them', each(nonEmpty))
     .option('--dry-run', 'show the changes and save nothing')
     .option('--prune', 'remove runners that came from these paths and are no longer there')
-    .action(files('apply'));
+    .action(apply('apply'));
 
   define(
     program,

@@ -10,8 +10,16 @@ export function define(parent: Command, name: string, description: string, ...ex
 
 /** Adds the `list` that a group of commands runs when none is named. */
 export function defineList(group: Command, description: string): Command {
-  group.addOption(limitOption());
+  group.addOption(limitOption()).hook('preSubcommand', refuseUnknownCommand);
   return describe(group.command('list', { isDefault: true }), description, [`${group.name()} list --limit 10`]);
+}
+
+/** Commander would take a mistyped command for an argument of `list`. The word is not repeated: it may be a secret. */
+function refuseUnknownCommand(group: Command): void {
+  const [word] = group.args;
+  const names = group.commands.map((command) => command.name());
+  if (word === undefined || word.startsWith('-') || names.includes(word)) return;
+  group.error(`error: \`midwatch ${group.name()}\` has no such command. Choose from ${names.join(', ')}.`);
 }
 
 function describe(command: Command, description: string, examples: string[]): Command {

@@ -15,14 +15,16 @@ const EPILOGUE = `
 Environment:
   MIDWATCH_DATA    the data folder, when --data is not given
   MIDWATCH_URL     a remote installation, when --data is not given
-  MIDWATCH_TOKEN   its token; alone, a token to use in place of the local owner's
+  MIDWATCH_TOKEN   its token; alone, a token in place of the local owner's
+  NO_COLOR         turns colour off
 
 Exit codes:
-  0 done, 1 failed, 64 wrong usage, 65 invalid file or schedule, 69 Midwatch unreachable
-  check: 2 not alive, 3 model unreachable, 4 state store unreachable, 5 no work produced,
-    6 tool unreachable; 1 for a monitor that does not pass
-  run --wait: 10 kill switch, 11 credential, 12 input fails its schema, 13 input stale,
-    14 budget spent, 15 frozen, 16 dependency not ready
+  0 done, 1 failed, 64 wrong usage, 65 invalid file or schedule,
+    69 Midwatch unreachable
+  check: 2 not alive, 3 model unreachable, 4 state store unreachable,
+    5 no work produced, 6 tool unreachable; 1 for a monitor that does not pass
+  run --wait: 10 kill switch, 11 credential, 12 input fails its schema,
+    13 input stale, 14 budget spent, 15 frozen, 16 dependency not ready
 
 To begin:
   midwatch init && midwatch up .`;

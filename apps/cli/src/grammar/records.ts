@@ -2,6 +2,8 @@ import type { Command } from 'commander';
 import { define, defineList, limitOption, onDemand } from './parts';
 import { commaList, id, name, nonEmpty, wholeNumber, instant } from './values';
 
+const INCIDENT = 'ledger-sync.tool.1';
+const logs = onDemand(() => import('../commands/logs'));
 const runs = onDemand(() => import('../commands/runs'));
 const incidents = onDemand(() => import('../commands/incidents'));
 const entries = onDemand(() => import('../commands/entries'));
@@ -20,7 +22,7 @@ export function defineRecords(program: Command): void {
   define(program, 'logs', "print a run's output", 'logs run_5f0c2b7e91d4a3c6e8b01f27 --follow')
     .argument('<run>', "the run's id, from `midwatch runs`", id)
     .option('-f, --follow', 'go on until the run ends')
-    .action(runs('logs'));
+    .action(logs('logs'));
 
   defineIncidents(program);
   defineDeadLetters(program);
@@ -49,33 +51,42 @@ function defineIncidents(program: Command): void {
     'incidents',
     'list, acknowledge, resolve or document incidents',
     'incidents',
-    'incidents ack ID',
+    `incidents ack ${INCIDENT}`,
   );
   defineList(group, 'list incidents, newest first, resolved ones too').action(incidents('list'));
-  define(group, 'ack', 'say that someone is on it', 'incidents ack ID')
+  define(group, 'ack', 'say that someone is on it', `incidents ack ${INCIDENT}`)
     .argument('<id>', "the incident's id, from `midwatch incidents`", id)
     .action(incidents('acknowledge'));
-  define(group, 'resolve', 'say that it is over', 'incidents resolve ID')
+  define(group, 'resolve', 'say that it is over', `incidents resolve ${INCIDENT}`)
     .argument('<id>', "the incident's id, from `midwatch incidents`", id)
     .action(incidents('resolve'));
   define(group, 'entries', 'list the runbook entries that pages started, newest first', 'incidents entries --todo')
     .option('--todo', 'only those that lack a fix or a prevention')
     .option('--markdown', 'print them as a Markdown document')
     .action(entries('list'));
-  const example = 'incidents document ID --fix "Renewed the token" --prevention "Added its expiry date"';
-  define(group, 'document', "complete an incident's runbook entry", example)
+  const examples = [
+    `incidents document ${INCIDENT} --fix "Renewed the token"`,
+    `incidents document ${INCIDENT} --prevention "Set its expiry"`,
+  ];
+  define(group, 'document', "complete an incident's runbook entry", ...examples)
     .argument('<id>', "the incident's id, from `midwatch incidents entries`", id)
     .option('--fix <text>', 'what mended it', nonEmpty)
     .option('--prevention <text>', 'what keeps it from happening again', nonEmpty)
     .action(entries('document'));
 
-  define(program, 'why', 'show the evidence and the rule behind an incident', 'why ID')
-    .argument('<incident>', "the incident's id, from `midwatch incidents`", id)
+  define(program, 'why', 'show the evidence and the rule behind an incident', `why ${INCIDENT}`, 'why ledger-sync')
+    .argument('<incident>', "the incident's id; or a runner or a monitor, for its newest incident", id)
     .action(why('why'));
 }
 
 function defineDeadLetters(program: Command): void {
-  const group = define(program, 'dead-letters', 'list, retry or discard dead letters', 'dead-letters retry ID');
+  const group = define(
+    program,
+    'dead-letters',
+    'list, retry or discard dead letters',
+    'dead-letters',
+    'dead-letters retry ID',
+  );
   defineList(group, 'list the open dead letters, oldest first').action(deadLetters('list'));
   define(group, 'retry', 'drain one now, even if it is parked', 'dead-letters retry ID')
     .argument('<id>', "the dead letter's id, from `midwatch dead-letters`", id)

@@ -7,7 +7,7 @@ const port = wholeNumber(0, 65_535);
 const servers = onDemand(() => import('../commands/servers'));
 
 export function defineServers(program: Command): void {
-  define(program, 'up', 'start everything on this machine, until Ctrl-C', 'up runbooks/ --port 8080')
+  define(program, 'up', 'start everything on this machine, until Ctrl-C', 'up .', 'up runbooks/ --port 8080')
     .argument('[paths...]', 'files or folders to apply', each(nonEmpty))
     .option('--host <host>', 'the address to listen on', nonEmpty)
     .option('--port <n>', 'the port of the API; 0 takes a free one', port)

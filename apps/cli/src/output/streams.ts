@@ -40,8 +40,12 @@ export function printResult({ json }: Options, value: unknown, sentence: string)
   else print(sentence);
 }
 
+/** What must leave the terminal's last line before a note is written there. */
+export const beforeNote = new Set<() => void>();
+
 /** Anything that is not the result. */
 export function note(text: string): void {
+  for (const clear of beforeNote) clear();
   process.stderr.write(`${inert(text)}\n`);
 }
 

@@ -1,6 +1,6 @@
 import { Refusal } from '#libs/contracts';
 
-export interface Unit {
+interface Unit {
   /** The program and its arguments. */
   command: string[];
   environment: Record<string, string>;

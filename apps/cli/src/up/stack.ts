@@ -2,7 +2,14 @@ import { fork } from 'node:child_process';
 import { isIPv6 } from 'node:net';
 import { join } from 'node:path';
 import { LOCAL_PROBER, SERVICES } from '#libs/contracts';
-import type { ClaimedFolder, Embedded, Launch, NatsServer, Server } from '#libs/embedded';
+import {
+  DEFAULT_PORT,
+  type ClaimedFolder,
+  type Embedded,
+  type Launch,
+  type NatsServer,
+  type Server,
+} from '#libs/embedded';
 import { localProberKey } from '#libs/monitors';
 import { note } from '../output/streams';
 import { watchBroker } from './broker-watch';
@@ -11,7 +18,6 @@ import { prepareUpgrade } from './upgrade';
 
 const MAIN = join(__dirname, '..', 'main.js');
 const LOOPBACK = '127.0.0.1';
-const DEFAULT_PORT = 7433;
 const DEFAULT_DRAIN_MS = 5000;
 /** Above the 10 s that a command gets between SIGTERM and SIGKILL. */
 const GRACE_MS = 15_000;

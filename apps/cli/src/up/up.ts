@@ -1,21 +1,16 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Client } from '#libs/client';
+import { type Access, Client } from '#libs/client';
 import { messageOf } from '#libs/contracts';
 import { dataFolder, loadEmbedded } from '#libs/embedded';
 import { note, print } from '../output/streams';
+import { onSignals } from '../signals';
 import { printRuns, type Follow } from './run-lines';
-import { onSignals } from './signals';
 import { Stack } from './stack';
 
 const HEALTHY_WITHIN_MS = 120_000;
 
-interface Target {
-  url: string;
-  token: string;
-}
-
-type ApplyPaths = (paths: string[], target: Target) => Promise<void>;
+type ApplyPaths = (paths: string[], target: Access) => Promise<void>;
 
 /** Runs a local installation until a signal stops it. */
 export async function up(
@@ -35,6 +30,7 @@ export async function up(
   );
 
   const run = async (): Promise<void> => {
+    note(`Starting Midwatch in ${folder.dir}`);
     const isFirstStart = folder.stored.url === undefined;
     const target = { url: await stack.start(options.host, options.port, options.pool), token: folder.stored.token };
     const client = new Client(target);

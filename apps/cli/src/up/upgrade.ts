@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { messageOf } from '#libs/contracts';
 import type { ClaimedFolder } from '#libs/embedded';
 import { appliedMigrations, openSession, pendingMigrations, unknownMigration } from '#libs/event-log';
-import { forShell } from '../new-files';
 import { note } from '../output/streams';
+import { forShell } from '../output/text';
 
 const BACKUPS = 'backups';
 

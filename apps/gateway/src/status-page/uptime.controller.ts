@@ -56,7 +56,7 @@ export class UptimeController {
   private async find(kind: 'monitor' | 'runner', name: string): Promise<Uptime> {
     const found = await findUptime(this.models, kind, name.toLowerCase(), Date.now());
     if (!found)
-      throw new Refusal('not_found', `There is no ${kind} "${cut(name, 63)}". \`midwatch ${kind}s\` lists them.`);
+      throw new Refusal('not_found', `There is no ${kind} "${cut(name, 63)}". \`midwatch status\` lists them.`);
     return found;
   }
 }

@@ -1,4 +1,4 @@
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+export const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** Under `npm start` one Ctrl-C arrives twice: from the terminal, and passed on by npm. */
 const ECHO_MS = 250;
 
