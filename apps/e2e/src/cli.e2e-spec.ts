@@ -578,7 +578,7 @@ overlap: allow
     });
     await json('cancel', runId);
     expect((await terminal.ended).screen).toContain(`${ESCAPE}[2KRun ${runId} of stranded: cancelled`);
-    await up.api('DELETE', '/api/v1/runners/stranded');
+    await up.client.save({ runner: 'stranded', builtin: 'noop' });
   });
 
   it('verifies the read models, and mends a difference', async () => {

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import { Broker, poolsWithExecutors } from '#libs/bus';
+import { Broker, ifThere, poolsWithExecutors } from '#libs/bus';
 import { messageOf, type Finding, type MonitorDefinition, type RunnerDefinition } from '#libs/contracts';
 import { Database, EventLog, activeRoles, lagsOf } from '#libs/event-log';
 import { HealthCheck, Installation } from '#libs/host';
@@ -86,10 +86,11 @@ export class Doctor {
   }
 
   private async executors(definitions: RunnerDefinition[]): Promise<Finding[]> {
-    const served = await poolsWithExecutors(await this.broker.link());
+    // There is no queue of work until a relay has run.
+    const served = await ifThere(poolsWithExecutors(await this.broker.link()));
     return [...new Set(definitions.map(({ pool }) => pool))].map((pool) => {
       const check = `pool ${pool}`;
-      if (served.has(pool)) return { check, level: 'ok', detail: 'An executor is taking its runs.' };
+      if (served?.has(pool)) return { check, level: 'ok', detail: 'An executor is taking its runs.' };
       return {
         check,
         level: 'error',
