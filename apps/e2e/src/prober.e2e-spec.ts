@@ -39,12 +39,13 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([up?.stop(), ...stoppers.map((stop) => stop())]));
 
-/** A reverse proxy that serves Midwatch under a path, and can be cut. */
+/** A reverse proxy that serves Midwatch under a path, and can be cut or spoil signatures. */
 async function startProxy() {
-  const proxy = { cut: false };
+  const proxy = { cut: false, spoils: false };
   const server = createServer((incoming, response) => {
     if (proxy.cut || !incoming.url.startsWith(PREFIX)) return response.destroy();
     const { method, headers } = incoming;
+    if (proxy.spoils) headers['midwatch-signature'] = '0'.repeat(64);
     const outgoing = request(up.url + incoming.url.slice(PREFIX.length), { method, headers }, (reply) =>
       reply.pipe(response.writeHead(reply.statusCode, reply.headers)),
     );
@@ -156,6 +157,32 @@ it.concurrent(
     expect(await prober.closed).toBe(0);
   },
 );
+
+it.concurrent('tells of a control plane that refuses it, and probes again once it is welcome', async () => {
+  const notices = [];
+  const hook = await serve(
+    createServer(async (incoming, response) => response.end(`${notices.push(await json(incoming))}`)),
+  );
+  const proxy = await startProxy();
+  const prober = await startProber({
+    MIDWATCH_CONTROL_ORIGIN: proxy.url,
+    MIDWATCH_WATCH_WEBHOOK_URL: hook.origin,
+    MIDWATCH_WATCH_AFTER_MS: '1000',
+  });
+  await up.client.save(monitor('unwelcome', { http: { url: `${site.origin}/unwelcome` }, ...on(prober) }));
+  await becomes('unwelcome', 'healthy');
+
+  proxy.spoils = true;
+  await eventually(() => {
+    expect(prober.printed.stderr).toContain('stays to watch');
+    expect(notices).toMatchObject([{ type: 'control_plane.lost', text: expect.stringContaining('401') }]);
+  });
+  proxy.spoils = false;
+  await eventually(() => expect(notices.slice(1)).toMatchObject([{ type: 'control_plane.back' }]));
+  const checks = () => visits.filter(({ url }) => url === '/unwelcome').length;
+  const wanted = checks() + 2;
+  await eventually(() => expect(checks()).toBeGreaterThanOrEqual(wanted));
+});
 
 it.concurrent('keeps its credential to itself, allows for a wrong clock, and ends when it is revoked', async () => {
   const skew = join(tempFolder(), 'skew.js');

@@ -12,7 +12,10 @@ import { Tally } from './tally';
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 const LAST_BATCH_MS = 2000;
 
-/** Probes until SIGINT or SIGTERM. It throws a `Refusal` for a bad setting, a wrong key or a revocation. */
+/**
+ * Probes until SIGINT or SIGTERM. It throws a `Refusal` for a bad setting and, unless it watches the control plane,
+ * for a wrong key or a revocation.
+ */
 export async function runProber(): Promise<void> {
   const settings = readSettings();
   // Names are resolved on these threads. By default, two slow names would hold up all the others.

@@ -6,7 +6,7 @@ import type { Settings } from './settings';
 import { watchesOf, type Watch } from './watch';
 
 /** The first may be for a wrong clock, which its reply sets right. */
-const REFUSALS_TO_GIVE_UP = 3;
+const REFUSALS_TO_BELIEVE = 3;
 const AFTER_REFUSAL_MS = 500;
 /** A prober that starts beside its control plane should not wait out a whole interval. */
 const FIRST_RETRY_MS = 500;
@@ -39,7 +39,7 @@ export class Poller {
       this.fail(error);
     }
     for (const watch of this.watches) void watch.polled(this.failure, Date.now(), stop);
-    const pauseMs = this.refusals > 0 ? AFTER_REFUSAL_MS : this.retryMs;
+    const pauseMs = this.refusals > 0 && this.refusals < REFUSALS_TO_BELIEVE ? AFTER_REFUSAL_MS : this.retryMs;
     this.retryMs = Math.min(this.retryMs * 2, this.settings.pollMs);
     return Math.min(pauseMs, this.settings.pollMs);
   }
@@ -67,18 +67,25 @@ export class Poller {
   }
 
   private fail(error: unknown): void {
-    const { id, origin } = this.settings;
     const failure = messageOf(error);
     this.refusals = error instanceof Rejection && error.status === 401 ? this.refusals + 1 : 0;
-    if (this.refusals === REFUSALS_TO_GIVE_UP) {
-      const advice =
-        'Check MIDWATCH_PROBER_ID and MIDWATCH_PROBER_KEY. If it was revoked, `midwatch probers add` makes another.';
-      this.giveUp(
-        new Refusal('invalid', `${origin} refuses the prober ${id}: ${(error as Rejection).detail} ${advice}`),
-      );
+    if (this.refusals === REFUSALS_TO_BELIEVE) {
+      this.refused(error as Rejection);
     } else if (this.refusals === 0 && failure !== this.failure) {
-      this.logger.warn(`Cannot poll ${origin}: ${failure}. The prober keeps probing, and keeps trying.`);
+      this.logger.warn(`Cannot poll ${this.settings.origin}: ${failure}. The prober keeps probing, and keeps trying.`);
     }
     this.failure = failure;
+  }
+
+  private refused({ detail }: Rejection): void {
+    const { id, origin } = this.settings;
+    const message =
+      `${origin} refuses the prober ${id}: ${detail} Check MIDWATCH_PROBER_ID and MIDWATCH_PROBER_KEY. ` +
+      'If it was revoked, `midwatch probers add` makes another.';
+    if (this.watches.length === 0) return this.giveUp(new Refusal('invalid', message));
+    // An installation that lost its data refuses its probers too, and then only they can tell anybody.
+    this.logger.error(`${message} It stops probing, and stays to watch the control plane.`);
+    this.rounds.assign([]);
+    this.version = undefined;
   }
 }
