@@ -67,7 +67,7 @@ const ROUTES = {
 
   'POST /api/v1/apply': ['admin', { body: { documents: [{ body: { runner: 'new', builtin: 'noop' } }] } }],
   'PUT /api/v1/runners/{name}': ['admin', { id: 'spare', body: { builtin: 'noop' } }],
-  'DELETE /api/v1/runners/{name}': ['admin', { id: 'spare' }],
+  'DELETE /api/v1/runners/{name}': ['admin', { id: 'spare' }, { id: 'new' }],
   'PUT /api/v1/monitors/{name}': ['admin', () => ({ id: 'other', body: { http: { url: `${up.url}/health` } } })],
   'DELETE /api/v1/monitors/{name}': ['admin', { id: 'other' }],
   'POST /api/v1/external-check': ['admin', () => ({ body: { url: `${up.url}/status` } })],
@@ -99,7 +99,7 @@ beforeAll(async () => {
   [receiver, smtp] = await Promise.all([startReceiver(), startSmtp()]);
   up = await startUp({ env: smtp.env });
   const { client } = up;
-  for (const role of ROLES) tokens[role] = (await client.createToken({ role })).token;
+  for (const role of ROLES) tokens[role] = (await client.createToken({ role, name: role })).token;
   const { body: document } = await up.api('GET', '/api/v1/openapi.json');
   ajv = new Ajv({ strict: false }).addSchema(document, 'openapi');
   routes = Object.entries(document.paths).flatMap(([path, methods]) =>
@@ -229,6 +229,18 @@ it('answers every route as its OpenAPI document says', async () => {
       expectDocumented(route, answer);
     }
   }
+});
+
+it("has recorded who took each of the dashboard's actions", async () => {
+  const byOthers = (await up.client.log()).filter(({ data }) => ROLES.includes(data.by)).map(({ type }) => type);
+  const actions = `run.queued run.rated runner.saved runner.removed runner.paused runner.resumed runner.killed runner.revived
+    runner.unfrozen runner.silenced check.requested event.retried output.approved output.rejected output.updated
+    monitor.saved monitor.removed monitor.paused monitor.resumed monitor.silenced monitor.check_requested
+    incident.acknowledged incident.snoozed incident.resolved incident.documented dead_letter.drain_started
+    dead_letter.discarded prober.created prober.revoked settings.saved channel.tested secret.saved secret.removed
+    token.created token.revoked archive.exported`;
+  expect(actions.split(/\s+/).filter((type) => !byOthers.includes(type))).toEqual([]);
+  expect(await up.client.ended(made.run_id)).toMatchObject({ error: 'cancelled by operate' });
 });
 
 it.each([

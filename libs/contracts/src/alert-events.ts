@@ -117,4 +117,6 @@ export interface AlertEvents {
   'channel.failed': { channel: string; detail: string };
   /** The channel has taken a notice or a test since it failed. */
   'channel.recovered': { channel: string };
+  /** A person sent it a test notice. */
+  'channel.tested': ByPerson & { channel: string; outcome: Outcome };
 }

@@ -29,6 +29,8 @@ export interface KeptSpend {
 }
 
 export interface ArchiveEvents {
+  /** An export began. */
+  'archive.exported': ByPerson;
   /** The `events` before it came from the archive with this checksum. */
   'archive.imported': ByPerson & { sha256: string; exported_at: string; events: number };
   /** A tombstone, which keeps the position and the time of an event that is gone. */

@@ -3,7 +3,7 @@ import { pipeline } from 'node:stream/promises';
 import { Body, Controller, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { Broker } from '#libs/bus';
-import { ARCHIVE_LIMITS, messageOf, type ErasureRequest } from '#libs/contracts';
+import { ARCHIVE_LIMITS, INSTALLATION, messageOf, type ErasureRequest } from '#libs/contracts';
 import { Database, EventLog } from '#libs/event-log';
 import { Installation } from '#libs/host';
 import { SecretStore, secretsOfAll } from '#libs/secrets';
@@ -32,7 +32,7 @@ export class ArchivesController {
     produces: GZIP,
     lasting: true,
   })
-  async export(@Res() reply: FastifyReply): Promise<void> {
+  async export(@Res() reply: FastifyReply, @By() by: string): Promise<void> {
     const { installation } = this;
     const now = new Date();
     const stored = secretsOfAll(await this.secrets.values()).map(([, value]) => value);
@@ -40,6 +40,10 @@ export class ArchivesController {
     const chunks = (await archives()).exportArchive(this.database, { secrets, pings: installation.pings, now });
     // Until the first bytes are there, a failure can still be answered as one.
     const first = await chunks.next();
+    // A database that takes no more writes is when an export matters most.
+    await this.log
+      .record({ type: 'archive.exported', subject: INSTALLATION, data: { by } })
+      .catch((error: unknown) => installation.logger.warn(`An export by ${by} is not recorded: ${messageOf(error)}`));
     const response = reply.hijack().raw;
     response.setTimeout(ARCHIVE_LIMITS.silenceSeconds * 1000, () => response.destroy());
     response.writeHead(200, {

@@ -59,11 +59,13 @@ export class ChannelsController {
     summary: `Send a test page, once, to a channel or to ${OWNER_MAIL}`,
     reply: 'ChannelTest',
   })
-  async test(@Param('name') name: string): Promise<ChannelTest> {
+  async test(@Param('name') name: string, @By() by: string): Promise<ChannelTest> {
     const channel = channelNamed(name, await this.log.query(readSettings));
     const next = name === OWNER_MAIL ? 'Say that it arrived: midwatch channels confirm-mail' : 'Nothing is wrong.';
     const body = { kind: 'page', text: `This is a test of ${name}, from Midwatch.\n${next}`, incident: null } as const;
     const delivery = await send(channel, await this.secrets.lookup(), { id: uniqueId('ntc'), body }, TEST_TIMEOUT_MS);
+    const data = { channel: name, outcome: delivery.outcome, by };
+    await this.log.record({ type: 'channel.tested', subject: INSTALLATION, data });
     // A test has one try, so it can show that a channel works, but not that it has stopped.
     if (delivery.outcome === 'accepted') await this.log.execute(observeChannel, { channel: name, delivery });
     return { channel: name, ...delivery };
