@@ -168,7 +168,12 @@ describe('alerts', () => {
       { name: 'hook', type: 'webhook', outbox_only: false },
       { name: 'owner_email', type: 'email', outbox_only: false },
     ]);
-    expect((await get('rotations')).items).toMatchObject([{ rotation: 'duty', on_call: 'hook', until: null }]);
+    const first = await get('channels?limit=1');
+    expect([first, await get(`channels?limit=1&cursor=${first.next_cursor}`)]).toMatchObject([
+      { items: [{ name: 'hook' }] },
+      { items: [{ name: 'owner_email' }], next_cursor: null },
+    ]);
+    expect((await get('rotations?limit=1')).items).toMatchObject([{ rotation: 'duty', on_call: 'hook', until: null }]);
   });
 
   it.concurrent('page for an outage after its silence, again when it is resolved too soon, and resolve', async () => {

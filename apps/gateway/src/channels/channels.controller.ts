@@ -1,4 +1,4 @@
-import { Controller, Param } from '@nestjs/common';
+import { Controller, Param, Query } from '@nestjs/common';
 import { hasMailProvider, mailProvider, send } from '#libs/channels';
 import {
   INSTALLATION,
@@ -8,15 +8,18 @@ import {
   type ChannelPage,
   type ChannelTest,
   type OnCallPage,
+  type Page,
+  type PageQuery,
   type Settings,
 } from '#libs/contracts';
 import { EventLog } from '#libs/event-log';
 import { endsInOutbox, observeChannel, onCall } from '#libs/incidents';
 import { uniqueId } from '#libs/platform';
+import { pageOf, positionIn } from '#libs/read-models';
 import { readSettings } from '#libs/runs';
 import { SecretStore } from '#libs/secrets';
 import { listed } from '../definitions/warnings';
-import { By, Route } from '../http/route';
+import { By, Route, type Paged } from '../http/route';
 
 const TEST_TIMEOUT_MS = 15_000;
 
@@ -30,28 +33,29 @@ export class ChannelsController {
   @Route('GET /api/v1/channels', {
     role: 'read',
     summary: `Every channel, without its addresses and keys, and ${OWNER_MAIL} last`,
+    query: 'PageQuery',
     reply: 'ChannelPage',
   })
-  async list(): Promise<ChannelPage> {
+  async list(@Query() query: Paged<PageQuery>): Promise<ChannelPage> {
     const settings = await this.log.query(readSettings);
     const outboxOnly = (name: string | null): boolean => endsInOutbox(settings, name, hasMailProvider());
     const channels = Object.entries(settings.channels ?? {}).map(([name, { type }]) => {
       return { name, type, outbox_only: outboxOnly(name) };
     });
-    return {
-      items: [...channels, { name: OWNER_MAIL, type: 'email', outbox_only: outboxOnly(null) }],
-      next_cursor: null,
-    };
+    return pageIn([...channels, { name: OWNER_MAIL, type: 'email', outbox_only: outboxOnly(null) }], query);
   }
 
-  @Route('GET /api/v1/rotations', { role: 'read', summary: 'Who is on call in each rotation', reply: 'OnCallPage' })
-  async rotations(): Promise<OnCallPage> {
+  @Route('GET /api/v1/rotations', {
+    role: 'read',
+    summary: 'Who is on call in each rotation',
+    query: 'PageQuery',
+    reply: 'OnCallPage',
+  })
+  async rotations(@Query() query: Paged<PageQuery>): Promise<OnCallPage> {
     const { rotations = {} } = await this.log.query(readSettings);
     const now = new Date();
-    return {
-      items: Object.entries(rotations).map(([name, rotation]) => onCall(name, rotation, now)),
-      next_cursor: null,
-    };
+    const all = Object.entries(rotations).map(([name, rotation]) => onCall(name, rotation, now));
+    return pageIn(all, query);
   }
 
   @Route('POST /api/v1/channels/:name/test', {
@@ -83,6 +87,12 @@ export class ChannelsController {
       data: { by, to, provider: mailProvider() },
     });
   }
+}
+
+/** The settings' own order is kept, so a cursor counts the items before it. */
+function pageIn<Item>(all: Item[], { cursor = '0', limit }: Paged<PageQuery>): Page<Item> {
+  const start = positionIn(cursor);
+  return pageOf(all.slice(start), limit, () => String(start + limit));
 }
 
 function ownerOf({ owner_email }: Settings): string {

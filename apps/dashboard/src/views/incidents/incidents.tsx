@@ -79,7 +79,7 @@ export default function Incidents(): ReactElement {
     query: { status: 'resolved', limit: 25 },
     follows: ['incident.resolved'],
   });
-  const rotations = useList<OnCall>('/rotations', { follows: ['settings'], everyMs: 60_000 }).data ?? [];
+  const rotations = useList<OnCall>('/rotations', { follows: ['settings'], everyMs: 60_000, whole: true }).data ?? [];
   const urgentFirst = open.data?.toSorted((a, b) => urgencyOf(b) - urgencyOf(a));
   return (
     <Page title="Incidents">
