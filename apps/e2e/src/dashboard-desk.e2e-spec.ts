@@ -420,3 +420,19 @@ inBrowser('shows a read token every view, and no action', async () => {
     if (/^\/(incidents.|monitors\/wiki$|dead|review\/)/.test(path)) await tab.audit();
   }
 });
+
+inBrowser(
+  "leads from the overview's spend and warnings, and drops an erased runner's outputs with no reload",
+  async () => {
+    const { page } = desk;
+    for (const [card, heading] of Object.entries({ Spend: 'Runners', 'Set-up': 'Settings' })) {
+      await desk.go('/');
+      await page.getByRole('region', { name: card }).getByRole('link').first().click();
+      await page.getByRole('heading', { name: heading, level: 1 }).waitFor();
+    }
+    await desk.go('/review/work-items?status=done');
+    await link(page, 'three').waitFor();
+    await up.client.erase('audit');
+    await gone(link(page, 'three'));
+  },
+);

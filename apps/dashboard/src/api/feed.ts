@@ -8,7 +8,9 @@ const RECONNECT_MS = 1500;
 const REFRESH_MS = 400;
 /** Probers' batches are left out: they are large and never stop, and a monitor's state has events of its own. */
 const TYPES =
-  'run*,attempt.*,output*,insight.*,work_item.*,content_*,event.*,budget.*,incident.*,notice.*,dead_letter*,monitor.*,outage.*,prober.*,check.*,settings.*,secret.*,token.*,skill.*';
+  'run*,attempt.*,output*,insight.*,work_item.*,content_*,event.*,budget.*,incident.*,notice.*,dead_letter*,monitor.*,outage.*,prober.*,check.*,settings.*,secret.*,token.*,skill.*,channel.*,archive.imported,erasure.recorded';
+/** These change the past, so any answer may be outdated. */
+const REWRITES = ['archive.imported', 'erasure.recorded'];
 
 /** Marks the answers that events have outdated, and reads again those on show, one round at a time. */
 class Refresher {
@@ -31,7 +33,8 @@ class Refresher {
         const { follows = [], subject }: Reading = meta ?? {};
         return news.some(
           ([type, subjects]) =>
-            follows.some((start) => type.startsWith(start)) && (subject === undefined || subjects.has(subject)),
+            REWRITES.includes(type) ||
+            (follows.some((start) => type.startsWith(start)) && (subject === undefined || subjects.has(subject))),
         );
       };
       const began = performance.now();

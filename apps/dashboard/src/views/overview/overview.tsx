@@ -1,4 +1,5 @@
 import type { ReactElement } from 'react';
+import { Link } from 'wouter';
 import type { Incident, Overview as Summary, Warnings } from '#libs/contracts';
 import { useApi, useList } from '../../api/queries';
 import { LinkButton } from '../../ui/action';
@@ -64,8 +65,10 @@ export default function Overview(): ReactElement {
     'settings',
     'secret',
     'prober',
+    'channel',
   ];
-  const warnings = useApi<Warnings>('/warnings', { follows }).data?.warnings ?? [];
+  // The outside heartbeat and a pool's executors come and go with no event.
+  const warnings = useApi<Warnings>('/warnings', { follows, everyMs: 60_000 }).data?.warnings ?? [];
   const listed = new Set(incidents.data?.map(({ subject }) => subject));
   const troubles =
     summary.data && incidents.data ? troublesIn(summary.data).filter(({ name }) => !listed.has(name)) : [];
@@ -115,7 +118,7 @@ export default function Overview(): ReactElement {
         </div>
       )}
       {warnings.length > 0 && (
-        <Card title="Set-up">
+        <Card title="Set-up" actions={<Link to="/settings">Open the settings</Link>}>
           {warnings.map((warning) => (
             <Callout key={warning} tone="warn">
               {warning}

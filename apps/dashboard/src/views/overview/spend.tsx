@@ -1,4 +1,5 @@
 import type { ReactElement } from 'react';
+import { Link } from 'wouter';
 import type { PeriodSpend, SpendReport } from '#libs/contracts';
 import { useApi } from '../../api/queries';
 import { dollars } from '../../ui/format';
@@ -12,7 +13,7 @@ const DEAREST = 3;
 export function Spend(): ReactElement {
   const spend = useApi<SpendReport>('/spend', { follows: ['budget', 'runner.completed', 'settings'] });
   return (
-    <Card title="Spend">
+    <Card title="Spend" actions={<Link to="/runners">See each runner</Link>}>
       <Loaded from={spend}>
         {({ today, month, runners }) => (
           <>
