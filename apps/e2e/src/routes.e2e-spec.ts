@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Ajv from 'ajv/dist/2020';
-import { HOLD, eventually, report, startReceiver, startSmtp, startUp } from '#libs/testing';
+import { HOLD, SigningProber, eventually, report, startReceiver, startSmtp, startUp } from '#libs/testing';
 
 const ROLES = ['read', 'trigger', 'operate', 'admin'];
 const tokens = {};
@@ -92,7 +92,10 @@ const ROUTES = {
 let up;
 let receiver;
 let smtp;
+let document;
 let routes;
+/** These take a prober's signature, and no token. */
+let signed;
 let ajv;
 
 beforeAll(async () => {
@@ -100,9 +103,9 @@ beforeAll(async () => {
   up = await startUp({ env: smtp.env });
   const { client } = up;
   for (const role of ROLES) tokens[role] = (await client.createToken({ role, name: role })).token;
-  const { body: document } = await up.api('GET', '/api/v1/openapi.json');
+  document = (await up.api('GET', '/api/v1/openapi.json')).body;
   ajv = new Ajv({ strict: false }).addSchema(document, 'openapi');
-  routes = Object.entries(document.paths).flatMap(([path, methods]) =>
+  const all = Object.entries(document.paths).flatMap(([path, methods]) =>
     Object.entries(methods).map(([method, operation]) => ({
       name: `${method.toUpperCase()} ${path}`,
       role: operation['x-role'] ?? null,
@@ -110,6 +113,8 @@ beforeAll(async () => {
       pointer: `openapi#/paths/${encodeURIComponent(path.replaceAll('/', '~1'))}/${method}`,
     })),
   );
+  signed = all.filter(({ name }) => name.includes('/prober/'));
+  routes = all.filter((route) => !signed.includes(route));
   const chunks = [];
   for await (const chunk of client.exportArchive()) chunks.push(chunk);
   made.archive = new Blob(chunks);
@@ -229,6 +234,22 @@ it('answers every route as its OpenAPI document says', async () => {
       expectDocumented(route, answer);
     }
   }
+});
+
+it("describes a prober's requests too, and no shape that nothing uses", async () => {
+  const prober = await SigningProber.create(up, 'signed');
+  await up.client.save({ monitor: 'signed', http: up.url, probes: { far: prober.id } });
+  const bodies = { poll: {}, attempts: { attempts: [{ monitor: 'signed' }] } };
+  expect(signed.map(({ name }) => name)).toEqual(Object.keys(bodies).map((one) => `POST /api/v1/prober/${one}`));
+  for (const [index, [purpose, body]] of Object.entries(bodies).entries()) {
+    for (const [status, signing] of [[200], [401, { key: 'wrong' }]]) {
+      const { text, ...reply } = await prober.send(purpose, body, signing);
+      expect(reply.status).toBe(status);
+      expectDocumented(signed[index], { reply, type: reply.headers.get('content-type'), text });
+    }
+  }
+  const used = [...JSON.stringify(document).matchAll(/"#\/components\/schemas\/([^"]+)"/g)].map(([, name]) => name);
+  expect(new Set(Object.keys(document.components.schemas))).toEqual(new Set(used));
 });
 
 it("has recorded who took each of the dashboard's actions", async () => {

@@ -3,6 +3,19 @@ import { version } from '#libs/platform';
 import { ROUTES, type RouteSpec } from './route';
 import { SHAPES } from './shapes';
 
+const SIGNED = {
+  'Midwatch-Prober': "The prober's id",
+  'Midwatch-Timestamp': 'Unix seconds, within 5 minutes',
+  'Midwatch-Signature':
+    "The hex HMAC-SHA256, under the key's text, of `midwatch/v1/<poll or attempts>\\n<prober id>\\n<timestamp>\\n<body>`",
+};
+
+/** The ingest service answers these. They take a signature in place of a token. */
+const PROBER_ROUTES: RouteSpec[] = [
+  { path: '/api/v1/prober/poll', summary: "A prober's assignments", body: 'PollRequest', reply: 'PollReply' },
+  { path: '/api/v1/prober/attempts', summary: 'Hand in attempts', body: 'AttemptsRequest', reply: 'AttemptsReply' },
+].map((route) => ({ method: 'POST', role: null, headers: SIGNED, ...route }));
+
 const reference = (shape: string): object => ({ $ref: `#/definitions/${shape}` });
 
 function content(type: string, shape: string | undefined, batch: string | undefined): object {
@@ -46,10 +59,19 @@ function operation(route: RouteSpec): object {
   };
 }
 
+/** Only the shapes that a route leads to: a client that is generated from the document gets a type for each. */
+function shapesIn(part: unknown, found: Record<string, SchemaObject> = {}): Record<string, SchemaObject> {
+  for (const [, name = ''] of JSON.stringify(part).matchAll(/"#\/definitions\/(\w+)"/g)) {
+    const shape = SHAPES.definitions[name];
+    if (shape && !found[name]) shapesIn((found[name] = shape), found);
+  }
+  return found;
+}
+
 /** The OpenAPI document, made from the same routes and shapes that the guard enforces. */
 export function openApiJson(): string {
   const paths: Record<string, Record<string, object>> = {};
-  for (const route of ROUTES) {
+  for (const route of [...ROUTES, ...PROBER_ROUTES]) {
     (paths[route.path.replace(/:(\w+)/g, '{$1}')] ??= {})[route.method.toLowerCase()] = operation(route);
   }
   const document = {
@@ -59,7 +81,7 @@ export function openApiJson(): string {
     servers: [{ url: '../..' }],
     security: [{ token: [] }],
     paths,
-    components: { schemas: SHAPES.definitions, securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
+    components: { schemas: shapesIn(paths), securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
   };
   return JSON.stringify(document).replaceAll('"#/definitions/', '"#/components/schemas/');
 }
