@@ -1,6 +1,6 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import type { Fact, StreamKind } from '#libs/contracts';
-import { Database, EventLog, actOnDue, dueStreams, earliestTimer, lastSuccess } from '#libs/event-log';
+import { Database, EventLog, actOnDue, dueStreams, lastSuccess, serveTimers } from '#libs/event-log';
 import {
   announceIncident,
   batchStream,
@@ -71,12 +71,9 @@ export class Announcer implements OnApplicationBootstrap {
     kind: StreamKind<State>,
     act: (id: string, state: State) => Promise<void>,
   ): Promise<number> {
-    const now = new Date();
-    let next = await earliestTimer(this.database, kind);
-    if (next <= now.getTime()) {
-      await actOnDue(this.database, kind, now, ({ id, state }) => act(id, state));
-      next = await earliestTimer(this.database, kind, now);
-    }
-    return Math.min(next - Date.now(), LONGEST_SLEEP_MS);
+    const waitMs = await serveTimers(this.database, kind, (now) =>
+      actOnDue(this.database, kind, now, ({ id, state }) => act(id, state)),
+    );
+    return Math.min(waitMs, LONGEST_SLEEP_MS);
   }
 }

@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { send, sendMail } from '#libs/channels';
 import { messageOf, type Delivery, type Read, type Settings } from '#libs/contracts';
-import { Database, EventLog, dueStreams, earliestTimer } from '#libs/event-log';
+import { Database, EventLog, dueStreams, serveTimers } from '#libs/event-log';
 import { Installation } from '#libs/host';
 import {
   baseUrlOf,
@@ -55,15 +55,12 @@ export class Courier implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async dispatch(): Promise<number> {
-    const now = new Date();
-    let next = await earliestTimer(this.database, noticeStream);
-    if (next <= now.getTime()) {
+    const waitMs = await serveTimers(this.database, noticeStream, async (now) => {
       for await (const notices of dueStreams(this.database, noticeStream, now)) {
         for (const { id, state } of notices) this.start(id, state as OpenNotice);
       }
-      next = await earliestTimer(this.database, noticeStream, now);
-    }
-    return Math.min(next - Date.now(), LONGEST_SLEEP_MS);
+    });
+    return Math.min(waitMs, LONGEST_SLEEP_MS);
   }
 
   private start(id: string, { channel, body }: OpenNotice): void {

@@ -1,7 +1,7 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { proberContacts, proberStaleMs } from '#libs/checks';
 import { Database, EventLog } from '#libs/event-log';
-import { Loops, wholeNumberVariable } from '#libs/platform';
+import { Attendance, Loops, wholeNumberVariable } from '#libs/platform';
 import { watchProber } from '#libs/watchers';
 import { Courier } from './courier';
 import { AlerterSurroundings } from './surroundings';
@@ -15,8 +15,7 @@ const DOWNTIME_MS = 30_000;
 export class ProberWatch implements OnApplicationBootstrap {
   private readonly staleMs = proberStaleMs();
   private readonly repeatMs = wholeNumberVariable('MIDWATCH_WATCH_REPEAT_MS', 3_600_000, 100, 7 * 86_400_000);
-  private watchedSince = 0;
-  private lastLook = 0;
+  private readonly attendance = new Attendance(DOWNTIME_MS);
 
   constructor(
     private readonly database: Database,
@@ -32,9 +31,8 @@ export class ProberWatch implements OnApplicationBootstrap {
 
   private async look(): Promise<number> {
     const probers = await proberContacts(this.database);
-    if (Date.now() - this.lastLook > DOWNTIME_MS) this.watchedSince = Date.now();
-    this.lastLook = Date.now();
-    const { watchedSince, staleMs, repeatMs, surroundings } = this;
+    const watchedSince = this.attendance.look(Date.now());
+    const { staleMs, repeatMs, surroundings } = this;
     const watch = { watchedSince, staleMs, repeatMs, surroundings };
     const facts = await Promise.all(probers.map((prober) => this.log.execute(watchProber, { ...prober, ...watch })));
     if (facts.flat().length > 0) this.courier.wake();

@@ -1,7 +1,7 @@
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { Database, EventLog, actOnDue, earliestTimer } from '#libs/event-log';
 import { Metrics } from '#libs/host';
-import { Loops, type Loop } from '#libs/platform';
+import { Attendance, Loops, type Loop } from '#libs/platform';
 import { runnerStream, takeSlots } from '#libs/runs';
 
 /** It never sleeps longer, so a changed system clock or a timer that another replica wrote is soon seen. */
@@ -14,9 +14,8 @@ const GRACE_MS = 500;
 /** Takes each runner's slots as they fall due. Every replica does, and the runner's guard lets one of them win. */
 @Injectable()
 export class SlotClock implements OnApplicationBootstrap {
+  private readonly attendance = new Attendance(DOWNTIME_MS);
   private loop: Loop | undefined;
-  private atWorkSince = 0;
-  private lastLook = 0;
 
   constructor(
     private readonly database: Database,
@@ -36,11 +35,10 @@ export class SlotClock implements OnApplicationBootstrap {
   private async tick(): Promise<number> {
     const due = await earliestTimer(this.database, runnerStream);
     const now = Date.now();
-    if (now - this.lastLook > DOWNTIME_MS) this.atWorkSince = now;
-    this.lastLook = now;
+    const atWorkSince = this.attendance.look(now);
     if (due > now) return Math.min(due - now, LONGEST_SLEEP_MS);
 
-    const missedBefore = this.atWorkSince - GRACE_MS;
+    const missedBefore = atWorkSince - GRACE_MS;
     await actOnDue(this.database, runnerStream, new Date(now), async ({ id }) =>
       this.metrics.countSlots(await this.log.execute(takeSlots, { runner: id, missedBefore })),
     );

@@ -18,6 +18,7 @@ import {
   LogTail,
   Outage,
   renewLeases,
+  serveTimers,
 } from '.';
 
 /** A stream whose state is its last event's data. */
@@ -107,6 +108,17 @@ describe('timers', () => {
     });
     await expect(acting).rejects.toThrow('stuck');
     expect(acted).toEqual(ids);
+  });
+
+  it('are served only when one is due, and one that stays due does not shorten the wait', async () => {
+    const serve = jest.fn();
+    await set('later', { kind: 'jobs', due: '9000-01-01T00:00:00Z' });
+    expect(await serveTimers(database, jobs, serve)).toBeGreaterThan(0);
+    expect(serve).not.toHaveBeenCalled();
+
+    await set('stuck', { kind: 'jobs', due: '2020-01-01T00:00:00Z' });
+    expect(await serveTimers(database, jobs, serve)).toBeGreaterThan(0);
+    expect(serve).toHaveBeenCalledTimes(1);
   });
 });
 

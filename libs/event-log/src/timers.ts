@@ -1,11 +1,29 @@
 // Pages through the streams of a kind that have a timer. The cost does not grow with those that have none.
 import type { StreamKind } from '#libs/contracts';
 import type { Sql } from './database';
-import { dueStreams, streamName, type FoundStream } from './streams';
+import { dueStreams, earliestTimer, streamName, type FoundStream } from './streams';
 
 export interface Timer {
   id: string;
   due_at: Date;
+}
+
+/**
+ * Calls `serve` if a timer of this kind is due, and returns the milliseconds until the first that was not. A timer that
+ * `serve` leaves due is passed over, so that a loop does not spin on work that is under way.
+ */
+export async function serveTimers(
+  sql: Sql,
+  kind: StreamKind<unknown>,
+  serve: (now: Date) => Promise<void>,
+): Promise<number> {
+  const now = new Date();
+  let next = await earliestTimer(sql, kind);
+  if (next <= now.getTime()) {
+    await serve(now);
+    next = await earliestTimer(sql, kind, now);
+  }
+  return next - Date.now();
 }
 
 /**

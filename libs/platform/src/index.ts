@@ -1,3 +1,4 @@
+export * from './attendance';
 export * from './environment';
 export * from './logger';
 export * from './loops';

@@ -1,4 +1,4 @@
-import { createLogger, once, requiredVariable, traceOf, wantsTracing, wholeNumberVariable } from '.';
+import { Attendance, createLogger, once, requiredVariable, traceOf, wantsTracing, wholeNumberVariable } from '.';
 
 const setEnv = (env) => jest.replaceProperty(process, 'env', env);
 afterEach(() => jest.restoreAllMocks());
@@ -77,4 +77,9 @@ it.each([
   [{ OTEL_SDK_DISABLED: 'false' }, true],
 ])('with %j, tracing is %s', (env, wanted) => {
   expect(wantsTracing(env)).toBe(wanted);
+});
+
+it('counts attendance from the first look, and afresh only after a break', () => {
+  const attendance = new Attendance(5);
+  expect([100, 105, 110, 116, 117].map((now) => attendance.look(now))).toEqual([100, 100, 100, 116, 116]);
 });

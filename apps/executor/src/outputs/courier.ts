@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import { messageOf, type Fact, type Read } from '#libs/contracts';
-import { Database, earliestTimer, EventLog } from '#libs/event-log';
+import { Database, EventLog, serveTimers } from '#libs/event-log';
 import { Installation } from '#libs/host';
 import { beginWrite, outputStream, settleWrite, type RunOutputState } from '#libs/outputs';
 import { Loops, tracer, wholeNumberVariable, type Loop } from '#libs/platform';
@@ -55,16 +55,13 @@ export class OutputCourier implements OnApplicationBootstrap, OnModuleDestroy {
   }
 
   private async dispatch(stopping: AbortSignal): Promise<number> {
-    const now = new Date();
-    let next = await earliestTimer(this.database, outputStream);
-    if (next <= now.getTime()) {
+    const waitMs = await serveTimers(this.database, outputStream, async (now) => {
       const values = [outputStream.name, now, this.installation.pools];
       for (const { lane, ids } of await this.database.query<{ lane: string; ids: string[] }>(DUE, values)) {
         if (!this.lanes.has(lane) && this.lanes.size < LANES_AT_ONCE) this.open(lane, ids, stopping);
       }
-      next = await earliestTimer(this.database, outputStream, now);
-    }
-    return Math.min(next - Date.now(), LONGEST_SLEEP_MS);
+    });
+    return Math.min(waitMs, LONGEST_SLEEP_MS);
   }
 
   private open(lane: string, ids: string[], stopping: AbortSignal): void {

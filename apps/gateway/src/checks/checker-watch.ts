@@ -3,7 +3,7 @@ import { ANY_CHECKER, checkerOf, currentRunbooks, failingRunners, silenceLimitMs
 import type { RunnerDefinition } from '#libs/contracts';
 import { Database, EventLog, lastContact } from '#libs/event-log';
 import { isFailing, readRoster, recordCheck, silentChecker } from '#libs/health';
-import { Loops } from '#libs/platform';
+import { Attendance, Loops } from '#libs/platform';
 
 /** A silent checker's runners are reported again after this many times the limit. */
 const REPEAT_AFTER = 5;
@@ -20,10 +20,9 @@ interface Dependant {
 @Injectable()
 export class CheckerWatch implements OnApplicationBootstrap {
   private readonly limitMs = silenceLimitMs();
+  private readonly attendance = new Attendance(this.limitMs * 0.75);
   private dependants = new Map<string, Dependant>();
   private runbooks: string | undefined;
-  private atWorkSince = 0;
-  private lastLook = 0;
 
   constructor(
     private readonly database: Database,
@@ -44,8 +43,7 @@ export class CheckerWatch implements OnApplicationBootstrap {
     }
     const failing = await failingRunners(this.database);
     // After an outage that this process shared, a checker gets the whole limit to come back.
-    if (Date.now() - this.lastLook > this.limitMs * 0.75) this.atWorkSince = Date.now();
-    this.lastLook = Date.now();
+    const atWorkSince = this.attendance.look(Date.now());
 
     const check = { layer: 'liveness', only: 'checker', began, repeatAfterMs: REPEAT_AFTER * this.limitMs } as const;
     const recorded: Promise<unknown>[] = [];
@@ -55,7 +53,7 @@ export class CheckerWatch implements OnApplicationBootstrap {
       // An installation may do without checkers, until a runner asks for one.
       if (at === undefined ? contact === ANY_CHECKER : began - at <= this.limitMs) continue;
       silent.add(runner);
-      if (began - Math.max(since, this.atWorkSince) <= this.limitMs) continue;
+      if (began - Math.max(since, atWorkSince) <= this.limitMs) continue;
       recorded.push(this.log.execute(recordCheck, { ...check, runner, results: [silentChecker(pool, at, began)] }));
     }
     for (const [runner, health] of failing) {
