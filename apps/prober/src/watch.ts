@@ -1,4 +1,4 @@
-import { messageOf, type WatchNotice } from '#libs/contracts';
+import { escapeForSlack, messageOf, type WatchNotice } from '#libs/contracts';
 import type { Logger } from '#libs/platform';
 import { post } from './post';
 import type { Settings } from './settings';
@@ -77,7 +77,7 @@ function poster(url: URL, bodyOf: (notice: WatchNotice) => object): Deliver {
 }
 
 function forSlack({ text }: WatchNotice): object {
-  return { text: text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;') };
+  return { text: escapeForSlack(text) };
 }
 
 /** One for each destination, so that neither is told twice because the other failed. */

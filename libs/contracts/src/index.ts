@@ -26,6 +26,7 @@ export * from './refusal';
 export * from './runs';
 export * from './sessions';
 export * from './skills';
+export * from './slack';
 export * from './storage';
 export * from './summaries';
 export * from './text';

@@ -18,7 +18,6 @@ import {
   Key,
   type Kind,
   line,
-  listOfAtMost,
   mapOf,
   name,
   nested,
@@ -31,7 +30,7 @@ import {
   withRules,
 } from '#libs/file-keys';
 import { canaryUrl, checkKeys } from '#libs/probes';
-import { CHANNEL_NAME_CHARS } from './channels';
+import { DependsOn, Owner, RouteKeys } from './alerts';
 
 const MOST_PROBES = 16;
 const LONGEST_TIMEOUT = 300;
@@ -71,17 +70,6 @@ const probes: Kind = {
   },
 };
 
-class MonitorAlertKeys {
-  @Key(
-    line(CHANNEL_NAME_CHARS),
-    'The channel or rotation that gets pages. Default: the one named by `owner`, else `owner_email`.',
-  )
-  page?: string;
-
-  @Key(line(CHANNEL_NAME_CHARS), 'The channel or rotation that gets log notices. Default: the local outbox.')
-  log?: string;
-}
-
 /** Declares them where it stands in the order of the keys. The property that carries it is no key. */
 const KeyForEachCheckType = (): PropertyDecorator => (prototype) => {
   for (const type of CHECK_TYPES) {
@@ -106,7 +94,7 @@ export class MonitorKeys {
   @Key(line(200), 'A name for people to read.')
   title?: string;
 
-  @Key(line(CHANNEL_NAME_CHARS), 'Who answers for it. A rotation or channel of this name gets its pages.')
+  @Owner()
   owner?: string;
 
   @KeyForEachCheckType()
@@ -145,13 +133,13 @@ export class MonitorKeys {
   @Key(probes, 'Who checks it, by names of your choice. Default: one probe on the local prober.')
   probes: Record<string, ProbeDefinition> = { [LOCAL_PROBER]: { prober: LOCAL_PROBER } };
 
-  @Key(listOfAtMost(100, name()), 'Runners or monitors that it needs. While one of them has paged, this one only logs.')
+  @DependsOn()
   depends_on?: string[];
 
   @Key(text(1000), 'The first command for whoever is paged.')
   first?: string;
 
-  @Key(nested(MonitorAlertKeys), 'Where notices go.')
+  @Key(nested(RouteKeys), 'Where notices go.')
   alerts: MonitorDefinition['alerts'] = {};
 }
 

@@ -44,7 +44,7 @@ import {
   verbatim,
   withRules,
 } from '#libs/file-keys';
-import { CHANNEL_NAME_CHARS } from './channels';
+import { DependsOn, Owner, RouteKeys } from './alerts';
 import { health, reconcile } from './health';
 import { meter, model } from './models';
 import { outputs } from './outputs';
@@ -71,16 +71,7 @@ const searchFolder = withRules(
   ),
 );
 
-class AlertKeys implements Alerts {
-  @Key(
-    line(CHANNEL_NAME_CHARS),
-    'The channel or rotation that gets pages. Default: the one named by `owner`, else `owner_email`.',
-  )
-  page?: string;
-
-  @Key(line(CHANNEL_NAME_CHARS), 'The channel or rotation that gets log notices. Default: the local outbox.')
-  log?: string;
-
+class AlertKeys extends RouteKeys implements Alerts {
   @Key(duration(0), 'A failed scheduled run pages when the next slot is further off than this.')
   page_within: number = 3 * 3600;
 
@@ -115,7 +106,7 @@ export class RunbookKeys {
   @Key(line(200), 'A name for people to read.')
   title?: string;
 
-  @Key(line(CHANNEL_NAME_CHARS), 'Who answers for it. A rotation or channel of this name gets its pages.')
+  @Owner()
   owner?: string;
 
   @Key(line(63), 'A category, such as analyst. The settings may give it a model.')
@@ -250,7 +241,7 @@ export class RunbookKeys {
   @Key(flag(), 'Its dead letters are drained by running it, with the item as the input. Default: false.')
   drain?: boolean;
 
-  @Key(listOfAtMost(100, name()), 'Runners or monitors that it needs. While one of them has paged, this one only logs.')
+  @DependsOn()
   depends_on?: string[];
 
   @Key(health, 'Checks of liveness, readiness and productivity, from outside the job.')

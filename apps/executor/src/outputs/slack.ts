@@ -1,17 +1,16 @@
 import { explained, movedTo, post } from '#libs/channels';
-import type { Delivery, SlackChannel } from '#libs/contracts';
+import { escapeForSlack, type Delivery, type SlackChannel } from '#libs/contracts';
 
 const SECTION_CHARS = 3000;
 const MOST_SECTIONS = 50;
 const CUT = '… The rest is too long for Slack, and is kept in Midwatch.';
-const ESCAPES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
 
 /** Splits text, escaped, between whole characters. */
 function sectionsOf(text: string): string[] {
   const sections: string[] = [];
   let section = '';
   for (const character of text) {
-    const escaped = ESCAPES[character] ?? character;
+    const escaped = escapeForSlack(character);
     if (section.length + escaped.length > SECTION_CHARS) {
       sections.push(section);
       section = '';

@@ -1,4 +1,4 @@
-import type { Delivery, SlackChannel } from '#libs/contracts';
+import { escapeForSlack, type Delivery, type SlackChannel } from '#libs/contracts';
 import { explained, movedTo, post } from '../post';
 import type { Outgoing } from '../sender';
 import { fit, withoutLinks } from '../text';
@@ -8,17 +8,13 @@ const LINK_TEXTS = { LOG: 'Open the log', ACK: 'Acknowledge or snooze' };
 
 /** An incoming webhook. The notice is a plain-text block, in which no link is live, so its links follow it. */
 export function send({ url, endpoint }: SlackChannel, { body }: Outgoing, timeoutMs: number): Promise<Delivery> {
-  const fitted = fit(body.text, SECTION_CHARS, (text) => escaped(text).length);
-  const text = escaped(fitted);
-  const links = withoutLinks(fitted).links.map(({ label, url }) => `<${escaped(url)}|${LINK_TEXTS[label]}>`);
+  const fitted = fit(body.text, SECTION_CHARS, (text) => escapeForSlack(text).length);
+  const text = escapeForSlack(fitted);
+  const links = withoutLinks(fitted).links.map(({ label, url }) => `<${escapeForSlack(url)}|${LINK_TEXTS[label]}>`);
   const blocks = [
     { type: 'section', text: { type: 'plain_text', text, emoji: false } },
     ...links.map((link) => ({ type: 'section', text: { type: 'mrkdwn', text: link, verbatim: true } })),
   ];
   const message = { text, blocks, mrkdwn: false, unfurl_links: false, unfurl_media: false };
   return post({ url: movedTo(endpoint, url), body: JSON.stringify(message), refine: explained }, timeoutMs);
-}
-
-function escaped(text: string): string {
-  return text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 }
