@@ -1,64 +1,28 @@
-import { hostname } from 'node:os';
 import { Injectable } from '@nestjs/common';
 import type { Taker } from '#libs/bus';
-import { gitCommit } from '#libs/commands';
-import {
-  messageOf,
-  type Decide,
-  type Placement,
-  type Read,
-  type RunnerDefinition,
-  type Settings,
-  type Unmet,
-} from '#libs/contracts';
-import { Database, EventLog } from '#libs/event-log';
+import { messageOf, type Decide, type Read } from '#libs/contracts';
+import { EventLog } from '#libs/event-log';
 import { Installation } from '#libs/host';
 import { endWithOutputs } from '#libs/outputs';
-import { randomHex } from '#libs/platform';
-import {
-  allowanceOf,
-  budgetsOf,
-  firstUnmet,
-  isOpen,
-  looksOutside,
-  readRevision,
-  readSettings,
-  runStream,
-  startAttempt,
-  type OpenRun,
-  type StartAttempt,
-} from '#libs/runs';
+import { allowanceOf, budgetsOf, runStream, startAttempt } from '#libs/runs';
 import { noop } from './builtins/noop';
-import { causeAt, type Cause } from './cause';
 import type { Claim, Ending } from './claim';
 import { LeasedAttempts } from './leased-attempts';
-import { Lookout } from './lookout';
+import { Offers, type Offer } from './offers';
 import { OutputCourier } from './outputs/courier';
 import { persist } from './persist';
 import { attemptSpan, contextOfAttempt, endAttemptSpan, receiveSpan } from './spans';
 
-interface Offer {
-  definition: RunnerDefinition;
-  input: unknown;
-  cause: Cause | undefined;
-  start: StartAttempt;
-  traceparent: string;
-}
-
 /** Takes a run through its attempt: the claim, the work, the result. */
 @Injectable()
 export class Attempts {
-  private readonly executor = `${hostname()}:${process.pid}:${randomHex(3)}`;
   private readonly underWay = new Set<Promise<void>>();
-  /** Each offer signs with its own number, so two messages for one run never both think that they won it. */
-  private offers = 0;
 
   constructor(
     private readonly installation: Installation,
-    private readonly database: Database,
     private readonly log: EventLog,
     private readonly leased: LeasedAttempts,
-    private readonly lookout: Lookout,
+    private readonly offers: Offers,
     private readonly courier: OutputCourier,
   ) {}
 
@@ -83,7 +47,7 @@ export class Attempts {
     let claim: Claim | undefined;
     try {
       const receivedAt = Date.now();
-      const offer = await this.offerFor(firstId, 'ready', taker);
+      const offer = await this.offers.make(firstId, 'ready', taker.placement);
       claim = offer && (await this.commit(startAttempt, offer.start, offer));
       if (offer) receiveSpan(firstId, offer.traceparent, receivedAt)?.end();
     } finally {
@@ -99,7 +63,9 @@ export class Attempts {
           : await this.leased.run({ ...claim, traceparent: contextOfAttempt(span, claim) });
       if (span) endAttemptSpan(span, result);
       const offer =
-        run.next !== undefined && taker.hasRoom() ? await this.offerFor(run.next, 'waiting', taker) : undefined;
+        run.next !== undefined && taker.hasRoom()
+          ? await this.offers.make(run.next, 'waiting', taker.placement)
+          : undefined;
       claim = await this.commit(
         endWithOutputs,
         { run_id, attempt: run.attempt, result, deadItems, outputs, dry_run: run.dry_run, successor: offer?.start },
@@ -107,34 +73,6 @@ export class Attempts {
       );
       if (outputs?.length) this.courier.wake();
     }
-  }
-
-  private async offerFor(runId: string, phase: 'ready' | 'waiting', { placement }: Taker): Promise<Offer | undefined> {
-    const found = await persist(() => this.log.query((read) => standingOf(read, runId, phase, placement)));
-    if (!found) return undefined;
-    const { definition, logged, installationBudget } = found;
-    const { event_position } = found.run;
-    const cause =
-      event_position === undefined ? undefined : await persist(() => causeAt(this.database, event_position));
-    // An event says that it is time. Only where the runbook names no input is it the input too.
-    const isInput = found.run.trigger === 'event' && definition.input === undefined;
-    const run = isInput ? { ...found.run, input: cause?.event.data } : found.run;
-    const { cwd } = definition;
-    const promptVersion = definition.prompt_version ?? (cwd && (await gitCommit(cwd))) ?? String(run.revision);
-    // Only its own turn shows whether such a run may start.
-    if (phase === 'waiting' && looksOutside(definition)) return undefined;
-    const seen = looksOutside(definition)
-      ? await this.lookout.look({ runId, run, definition, promptVersion, logged })
-      : undefined;
-    const executor = `${this.executor}:${++this.offers}`;
-    const start = {
-      run_id: runId,
-      executor,
-      prompt_version: promptVersion,
-      sightings: seen?.sightings,
-      installationBudget,
-    };
-    return { definition, input: seen ? seen.input : run.input, cause, start, traceparent: run.traceparent };
   }
 
   /** Commits a decision that may start the offered run. */
@@ -158,26 +96,4 @@ export class Attempts {
     };
     return persist(() => this.log.execute(decide, command, { reply }));
   }
-}
-
-interface Standing {
-  run: OpenRun;
-  definition: RunnerDefinition;
-  installationBudget: Settings['budget'];
-  logged: Unmet | undefined;
-}
-
-function standingOf(
-  read: Read,
-  runId: string,
-  phase: OpenRun['phase'],
-  { pool, lane }: Placement,
-): Standing | undefined {
-  const run = read(runStream, runId);
-  if (!isOpen(run) || run.phase !== phase || run.pool !== pool || run.lane !== lane) return undefined;
-  const definition = readRevision(read, run);
-  const installationBudget = readSettings(read).budget;
-  // The flag is about to be looked at, so what was last seen of it does not count.
-  const logged = firstUnmet(read, run, definition, { installationBudget, sightings: { flag: false } }, new Date());
-  return { run, definition, installationBudget, logged };
 }

@@ -1,4 +1,11 @@
-import type { AttemptResult, DeadItem, RunnerDefinition, StagedOutput } from '#libs/contracts';
+import {
+  messageOf,
+  type AttemptResult,
+  type DeadItem,
+  type Progress,
+  type RunnerDefinition,
+  type StagedOutput,
+} from '#libs/contracts';
 import type { OpenRun } from '#libs/runs';
 import type { Cause } from './cause';
 
@@ -24,4 +31,11 @@ export interface Ending {
   result: AttemptResult;
   deadItems?: DeadItem[];
   outputs?: StagedOutput[];
+}
+
+/** For an error that the work did not class itself. */
+export function failedWith(error: unknown, totals: Progress): Ending {
+  return {
+    result: { ...totals, status: 'failed', exit_code: null, failure_class: 'unknown', error: messageOf(error) },
+  };
 }

@@ -4,7 +4,7 @@ import { Commands, type CommandAttempt } from '#libs/commands';
 import { Installation } from '#libs/host';
 import type { OutputWriter } from '#libs/run-output';
 import type { Claim, Ending } from './claim';
-import { contextOf } from './context';
+import { lineageOf } from './context';
 import { LeaseKeeper, type HeldLease } from './lease-keeper';
 import { Meter } from './meter';
 import { MeteredCommand } from './meter/metered-command';
@@ -33,16 +33,9 @@ export class CommandAttempts implements OnApplicationShutdown {
     output: OutputWriter,
     secrets: ReadonlyMap<string, string>,
   ): Promise<Ending> {
-    const { runId, run, definition, promptVersion, idempotencyKey, allowance } = claim;
+    const { definition, allowance } = claim;
     const attempt: CommandAttempt = {
-      definition,
-      runId,
-      attempt: run.attempt,
-      promptVersion,
-      idempotencyKey,
-      dryRun: run.dry_run,
-      traceparent: claim.traceparent,
-      context: contextOf(claim),
+      ...lineageOf(claim),
       secrets,
       alsoMask: this.alsoMask,
       leaseLeftMs: this.leases.timeLeft(lease),

@@ -1,3 +1,4 @@
+import type { CommandAttempt } from '#libs/commands';
 import type { Trigger } from '#libs/contracts';
 import type { Cause, Parent } from './cause';
 import type { Claim } from './claim';
@@ -15,5 +16,23 @@ export function contextOf({ run, input, cause }: Claim): Context {
     trigger: run.trigger === 'event' ? { ...trigger, event: cause?.event } : trigger,
     input: input ?? null,
     parent: cause?.parent ?? null,
+  };
+}
+
+/** What every program of an attempt is told of it, whether it is the entrypoint or a skill's tool. */
+export function lineageOf(
+  claim: Claim,
+): Omit<CommandAttempt, 'secrets' | 'alsoMask' | 'leaseLeftMs' | 'onOutput' | 'onProgress'> {
+  const { runId, run, definition, promptVersion, idempotencyKey, traceparent } = claim;
+  const context = contextOf(claim);
+  return {
+    definition,
+    runId,
+    attempt: run.attempt,
+    promptVersion,
+    idempotencyKey,
+    dryRun: run.dry_run,
+    traceparent,
+    context,
   };
 }

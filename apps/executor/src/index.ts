@@ -8,6 +8,7 @@ import { Executor } from './executor';
 import { FlagWatch } from './flag-watch';
 import { LeasedAttempts } from './leased-attempts';
 import { METER_PROVIDERS } from './meter';
+import { Offers } from './offers';
 import { OUTPUT_PROVIDERS } from './outputs';
 import { SKILL_PROVIDERS } from './skills';
 import { LeaseKeeper } from './lease-keeper';
@@ -16,6 +17,7 @@ import { Lookout } from './lookout';
 @Module({
   providers: [
     Executor,
+    Offers,
     Attempts,
     CommandAttempts,
     LeaseKeeper,

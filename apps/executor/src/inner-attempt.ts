@@ -1,16 +1,7 @@
 import type { Surroundings } from '#libs/checks';
-import {
-  cut,
-  LIMITS,
-  mapStrings,
-  messageOf,
-  NO_PROGRESS,
-  storable,
-  type AttemptResult,
-  type Progress,
-} from '#libs/contracts';
+import { cut, LIMITS, mapStrings, NO_PROGRESS, storable, type AttemptResult, type Progress } from '#libs/contracts';
 import type { OutputWriter } from '#libs/run-output';
-import type { Claim, Ending } from './claim';
+import { failedWith, type Claim, type Ending } from './claim';
 import type { HeldLease, Stoppable } from './lease-keeper';
 import type { Work, Workbench } from './work';
 
@@ -45,7 +36,7 @@ export class InnerAttempt implements Stoppable, Workbench {
       if (performance.now() >= endsAt)
         this.abort({ status: 'timed_out', failure_class: 'unknown', error: `passed its time limit of ${seconds} s` });
     }, CLOCK_MS);
-    const ending = await work.run(claim, this).catch((error: unknown) => this.failed(error));
+    const ending = await work.run(claim, this).catch((error: unknown) => failedWith(error, this.totals));
     clearInterval(clock);
     const result = { ...ending.result, ...(ending.result.status !== 'succeeded' && this.stop) };
     return {
@@ -85,11 +76,6 @@ export class InnerAttempt implements Stoppable, Workbench {
   private abort(stop: Stop): void {
     this.stop ??= stop;
     this.aborter.abort(new Error(stop.error ?? stop.status));
-  }
-
-  private failed(error: unknown): Ending {
-    const failure = { status: 'failed', exit_code: null, failure_class: 'unknown', error: messageOf(error) } as const;
-    return { result: { ...this.totals, ...failure } };
   }
 
   private masked({ outputs, deadItems }: Ending): Omit<Ending, 'result'> {

@@ -1,12 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { surroundingsOf } from '#libs/checks';
-import { NO_PROGRESS, messageOf } from '#libs/contracts';
+import { NO_PROGRESS } from '#libs/contracts';
 import { Database } from '#libs/event-log';
 import { OutputWriter } from '#libs/run-output';
 import { lostResult } from '#libs/runs';
 import { SecretStore } from '#libs/secrets';
 import { BuiltinWork } from './builtins';
-import type { Claim, Ending } from './claim';
+import { failedWith, type Claim, type Ending } from './claim';
 import { CommandAttempts } from './command-attempts';
 import { FlagWatch } from './flag-watch';
 import { InnerAttempt } from './inner-attempt';
@@ -40,8 +40,7 @@ export class LeasedAttempts {
       await persist(() => output.flush());
       return ending;
     } catch (error) {
-      const failure = { status: 'failed', exit_code: null, failure_class: 'unknown', error: messageOf(error) } as const;
-      return { result: { ...NO_PROGRESS, ...failure } };
+      return failedWith(error, NO_PROGRESS);
     } finally {
       this.leases.release(lease);
     }

@@ -1,5 +1,5 @@
 import { Injectable } from '@nestjs/common';
-import type { Patience, SkillAttempt } from '#libs/agent';
+import type { Patience } from '#libs/agent';
 import { Commands } from '#libs/commands';
 import { messageOf } from '#libs/contracts';
 import { Database, EventLog } from '#libs/event-log';
@@ -8,7 +8,7 @@ import { wholeNumberVariable } from '#libs/platform';
 import { readSettings } from '#libs/runs';
 import { chooseModels, providerOf, readSkillContent } from '#libs/skills';
 import type { Claim, Ending } from '../claim';
-import { contextOf, type Context } from '../context';
+import { contextOf, lineageOf } from '../context';
 import { Meter } from '../meter';
 import { persist } from '../persist';
 import type { Work, Workbench } from '../work';
@@ -44,7 +44,6 @@ export class SkillWork implements Work {
       this.log.query((read) => [readSkillContent(read, definition.skill ?? ''), readSettings(read)] as const),
     );
     const { models, providers } = chooseModels(definition, roles);
-    const context = contextOf(claim);
     const transcript = new TranscriptWriter(this.database, runId, run.attempt, (error) =>
       this.installation.logger.error(`Steps of ${runId} could not be stored: ${messageOf(error)}`),
     );
@@ -56,7 +55,12 @@ export class SkillWork implements Work {
     });
     const outcome = await runSkill({
       skill,
-      lineage: this.lineageOf(claim, context, workbench),
+      lineage: {
+        ...lineageOf(claim),
+        secrets: workbench.secrets,
+        alsoMask: this.installation.ownSecrets(),
+        leaseLeftMs: this.log.leaseMs * PROGRAM_LEASE,
+      },
       models: models.map((model) => ({
         model,
         baseUrl: session.baseUrls[providerOf(model)] as string,
@@ -80,23 +84,6 @@ export class SkillWork implements Work {
     });
     const usage = await session.close();
     await transcript.flush();
-    return endingOf(claim, context, outcome, usage);
-  }
-
-  private lineageOf(claim: Claim, context: Context, { secrets }: Workbench): SkillAttempt['lineage'] {
-    const { runId, run, definition, promptVersion, idempotencyKey } = claim;
-    return {
-      definition,
-      runId,
-      attempt: run.attempt,
-      promptVersion,
-      idempotencyKey,
-      dryRun: run.dry_run,
-      traceparent: claim.traceparent,
-      context,
-      secrets,
-      alsoMask: this.installation.ownSecrets(),
-      leaseLeftMs: this.log.leaseMs * PROGRAM_LEASE,
-    };
+    return endingOf(claim, contextOf(claim), outcome, usage);
   }
 }
