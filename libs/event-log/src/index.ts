@@ -6,6 +6,7 @@ export * from './database';
 export * from './event-log';
 export * from './events';
 export * from './folding-pages';
+export * from './landmarks';
 export * from './leadership';
 export * from './leases';
 export * from './log-tail';
