@@ -83,6 +83,21 @@ it.concurrent('does the work once for twenty concurrent triggers with one key', 
   expect(await client.finish('once', {})).toMatchObject({ refused_by: 'input_schema' });
 });
 
+it.concurrent('takes each trigger that brings no input for work of its own', async () => {
+  await save('bare', { idempotency_key: 'sha256(input_revision + prompt_version)', on: [{ event: 'site.deployed' }] });
+  for (const data of [undefined, {}, { build: 7 }, { build: 7 }])
+    await up.api('POST', '/api/v1/events', { type: 'site.deployed', data });
+  await client.hasRuns('bare', 4, ({ ended_at }) => ended_at !== null);
+  for (const input of [undefined, undefined, null, null]) await client.finish('bare', input);
+  const statuses = (await client.history('bare')).map(({ status }) => status);
+  expect(statuses).toEqual([...Array(3).fill('succeeded'), 'skipped', ...Array(4).fill('succeeded')]);
+});
+
+it.concurrent("does not let an input of null stand in for the runbook's", async () => {
+  await save('unfed', { input: { file: 'absent.json' } });
+  expect(await client.finish('unfed', null)).toMatchObject({ refused_by: 'input_stale' });
+});
+
 it.concurrent('hands the job no input that is broken, garbled or rounded', async () => {
   await save('exact', { input: { file: 'exact.json' } }, 'cat "$MIDWATCH_CONTEXT"');
   const inputOf = async ({ run_id }) => JSON.parse(await client.printed(run_id)).input;

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
 import { captureCommand, checkReadiness, readFlag, surroundingsOf, type Surroundings } from '#libs/checks';
 import { Commands } from '#libs/commands';
@@ -100,7 +101,7 @@ export class Lookout {
   ): Promise<Unmet | undefined> {
     const { runId, run, definition, promptVersion } = candidate;
     const { input: source, idempotency_key } = definition;
-    let input_revision = run.input === undefined ? (run.slot ?? runId) : hashOf(run.input);
+    let input_revision = bringsInput(run) ? hashOf(run.input) : (run.slot ?? runId);
 
     if (source && run.input !== undefined && run.trigger !== 'dead_letter') {
       // An input that came with the trigger stands in for the source.
@@ -135,6 +136,11 @@ export class Lookout {
     seen.sightings.key = key.key;
     return undefined;
   }
+}
+
+/** An event with no data brings none, or a key would take every later event of its type for a repeat of the first. */
+function bringsInput({ trigger, input }: OpenRun): boolean {
+  return input !== undefined && !(trigger === 'event' && isDeepStrictEqual(input, {}));
 }
 
 function badCredential({ credentials = [] }: RunnerDefinition, surroundings: Surroundings): Unmet | undefined {

@@ -53,7 +53,7 @@ export function parseKeyExpression(text: string): string[] {
 export function keyFor(expression: string, facts: KeyFacts): { key: string } | { missing: string } {
   const values: unknown[] = [];
   for (const term of parseKeyExpression(expression)) {
-    // Without a slot, each trigger is an occasion of its own.
+    // Without a slot, the occasion is the input, or else the trigger.
     const value =
       term === 'slot' ? (facts.slot ?? facts.input_revision) : term.split('.').reduce<unknown>(fieldOf, facts);
     if (value === undefined) return { missing: term };

@@ -62,8 +62,9 @@ export class TriggerController {
 }
 
 function commandFor(request: TriggerRequest, index: number, key: string | undefined, by: string): TriggerRun {
-  const { runner_id, input } = request;
-  const runner = runner_id.toLowerCase();
+  const runner = request.runner_id.toLowerCase();
+  // Many serializers write a field that is not set as null, which must not stand in for the runbook's own input.
+  const input = request.input ?? undefined;
   const dry_run = request.dry_run || undefined;
   const force = request.force || undefined;
   if (!key) return { runner, run_id: uniqueId('run'), input, dry_run, force, by };
