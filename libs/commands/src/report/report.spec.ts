@@ -77,6 +77,12 @@ it.each([
   expect(read(line, { produced: 2 })).toMatchObject(expected);
 });
 
+it('says once that tokens with no price count against no budget', () => {
+  const usage = { model: 'openai/m', input_tokens: 900 };
+  const { progress, notes } = read({ usage: { ...usage, usd: 0 } }, { usage }, { usage });
+  expect([progress.tokens, notes]).toEqual([2700, [expect.stringMatching(/line 2: .*no `usd`/)]]);
+});
+
 it('takes numbers in quotes, and several objects in a list', () => {
   const lines = [{ produced: '  3\n' }, [{ produced: 1 }, { usage: { input_tokens: '9', usd: '.25' } }]];
   expect(read(...lines)).toMatchObject({ progress: { produced: 4, tokens: 9, cost_usd: 0.25 }, notes: [] });

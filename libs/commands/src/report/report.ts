@@ -24,6 +24,7 @@ export class Report {
   private deadCount = 0;
   private deadBytes = 0;
   private notes = 0;
+  private notedUnpriced = false;
   private changed = false;
 
   constructor(
@@ -148,6 +149,9 @@ export class Report {
     // A provider's own usage object has further keys, but one with none of these would pass for free.
     if (Object.keys(usage).length > 0 && !USAGE_KEYS.some((key) => key in usage))
       return `\`usage\` has none of ${USAGE_KEYS.join(', ')}, so nothing was counted`;
+    if (this.notedUnpriced || (usage.usd ?? null) !== null || !counts.some(Boolean)) return;
+    this.notedUnpriced = true;
+    return '`usage` has tokens and no `usd`, so it counts against no budget. Add `usd`, or use `meter`';
   }
 
   private addDeadItem(letter: unknown): string | void {
