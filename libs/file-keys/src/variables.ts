@@ -7,7 +7,7 @@ const SET_BY_MIDWATCH = ['RUN_ID', 'ATTEMPT', 'PROMPT_VERSION', 'IDEMPOTENCY_KEY
 );
 
 export const variableName: Kind = {
-  schema: { pattern: VARIABLE_NAME.source, not: { enum: [...SET_BY_MIDWATCH, '__proto__'] } },
+  schema: { type: 'string', pattern: VARIABLE_NAME.source, not: { enum: [...SET_BY_MIDWATCH, '__proto__'] } },
   read: (value) => value,
   rules: [
     Matches(
