@@ -116,6 +116,8 @@ it.concurrent('with the executor stopped, a stale heartbeat and a late start pag
   const entrypoint = `while ${report({ heartbeat: 'step' })}; do sleep 0.2; done & ${HOLD}`;
   await save({ runner: 'stuck', pool: 'default', entrypoint, health: { step_interval: '1s' } });
   await save({ runner: 'queued', pool: 'default' });
+  await save({ runner: 'in-line', entrypoint: HOLD });
+  const line = [await client.start('in-line'), await client.start('in-line')];
   const id = await client.start('stuck');
   await client.held(id);
   await gives('stuck', 0);
@@ -130,6 +132,9 @@ it.concurrent('with the executor stopped, a stale heartbeat and a late start pag
   );
   expect(await codeOf('stuck')).toBe(2);
   await sent('page', 'queued', 'has waited for an executor of the pool default');
+  // It has waited longer still, but behind its own runner's run.
+  expect([(await client.run(line[1])).status, await codeOf('in-line')]).toEqual(['queued', 0]);
+  for (const waiting of line) client.release(waiting);
 
   process.kill(executor.pid, 'SIGCONT');
   client.release(id);

@@ -2,6 +2,7 @@ import { RUN_STREAMS, pauseRunner } from '#libs/runs';
 import { Scenario, definitionOf } from '#libs/testing';
 import {
   HEALTH_STREAMS,
+  checkEveryMs,
   exemption,
   exitCodeOf,
   isWatched,
@@ -147,6 +148,14 @@ it('gives the lowest exit code that applies', () => {
   const failed = (layer, dependency?) => ({ layer, dependency, name: '', passed: false, detail: '' });
   expect(exitCodeOf([failed('readiness', 'tool'), failed('productivity')])).toBe(5);
   expect(exitCodeOf([{ ...failed('liveness'), passed: true }])).toBe(0);
+});
+
+it.each([
+  [{ every: 30, step_interval: 600 }, 30],
+  [{ step_interval: 600 }, 600],
+  [{}, 300],
+])('checks a runner with the health %j every %i s', (health, seconds) => {
+  expect(checkEveryMs(definitionOf('sync', { health }))).toBe(seconds * 1000);
 });
 
 it('watches a runner that has only a state store', () => {
