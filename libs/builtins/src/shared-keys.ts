@@ -61,7 +61,10 @@ function isEncoding(label: string): boolean {
 }
 
 export class LayoutKeys implements Layout {
-  @Key(oneOf(['json', 'jsonl', 'csv']), "Default: by the name's ending or the content type, else json.")
+  @Key(
+    oneOf(['json', 'jsonl', 'csv']),
+    "How it is written. Default: by the name's ending or the content type, else json.",
+  )
   format?: Layout['format'];
 
   @Key(field, 'The dotted path of the list in a JSON document. Default: the document, or its only list.')
@@ -72,7 +75,7 @@ export class LayoutKeys implements Layout {
 
   @Key(
     withRules(line(40), Satisfies(isEncoding, 'It is not an encoding.', 'Use one such as windows-1252 or utf-16le.')),
-    'Default: utf-8.',
+    'Such as windows-1252 or utf-16le. Default: utf-8.',
   )
   encoding?: string;
 }

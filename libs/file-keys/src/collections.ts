@@ -18,7 +18,8 @@ export function listOf(item: Kind): Kind {
 }
 
 export function listOfAtMost(most: number, item: Kind): Kind {
-  return withRules(listOf(item), ArrayMaxSize(most, says(`It has more than ${most} items.`, 'Remove some.')));
+  const kind = withRules(listOf(item), ArrayMaxSize(most, says(`It has more than ${most} items.`, 'Remove some.')));
+  return { ...kind, schema: { ...kind.schema, maxItems: most } };
 }
 
 /** A list that needs an item, so that having nothing under it is a fault. */
@@ -51,7 +52,8 @@ export function mapOf(name: Kind, item: Kind, example: string): Kind {
 
 export function atMostEntries(most: number, map: Kind): Kind {
   const fits = (entries: object): boolean => Object.keys(entries).length <= most;
-  return withRules(map, Satisfies(fits, `It has more than ${most} entries.`, 'Remove some.'));
+  const kind = withRules(map, Satisfies(fits, `It has more than ${most} entries.`, 'Remove some.'));
+  return { ...kind, schema: { ...kind.schema, maxProperties: most } };
 }
 
 /** A list of words, in which a repeat says nothing new. */

@@ -28,7 +28,7 @@ const START_AND_END: ReadonlyMap<string, string> = new Map([
 class HoursKeys implements Hours {
   static readonly mistaken: ReadonlyMap<string, string> = START_AND_END;
 
-  @Key(timeOfDay(), 'When it starts.', 'Add a time, such as from: "22:00".')
+  @Key(timeOfDay(), 'The time of day at which it starts.', 'Add a time, such as from: "22:00".')
   from!: string;
 
   @Key(timeOfDay(), 'When it ends, which may be on the next day.', 'Add a time, such as to: "07:00".')
@@ -47,10 +47,16 @@ const hasLength: Between<Hours> = ({ from, to }, place) => {
 export const quietHours: Kind = optional(HoursKeys, hasLength);
 
 class MaintenanceKeys extends HoursKeys implements MaintenanceWindow {
-  @Key(filledList(7, weekday(), 'Name a day, or remove the key for every day.'), 'The days on which it starts.')
+  @Key(
+    filledList(7, weekday(), 'Name a day, or remove the key for every day.'),
+    'The days on which it starts. Default: every day.',
+  )
   days?: Weekday[];
 
-  @Key(filledList(1000, name(), 'Name a runner, or remove the key for all of them.'), 'The runners that it covers.')
+  @Key(
+    filledList(1000, name(), 'Name a runner, or remove the key for all of them.'),
+    'The runners and monitors that it covers. Default: all.',
+  )
   runners?: string[];
 }
 
@@ -60,10 +66,10 @@ class OverrideKeys {
   @Key(line(CHANNEL_NAME_CHARS), 'The channel of whoever stands in.', 'Add the channel of whoever stands in.')
   member!: string;
 
-  @Key(localTime(), 'When it starts.', 'Add a time, such as "from: 2027-01-04T09:00".')
+  @Key(localTime(), 'The local time at which it starts.', 'Add a time, such as "from: 2027-01-04T09:00".')
   from!: string;
 
-  @Key(localTime(), 'When it ends.', 'Add a time, such as "to: 2027-01-05T09:00".')
+  @Key(localTime(), 'The local time at which it ends.', 'Add a time, such as "to: 2027-01-05T09:00".')
   to!: string;
 }
 
@@ -82,7 +88,11 @@ class RotationKeys implements Rotation {
   @Key(duration(1), 'The length of a turn.')
   every: number = 7 * 86_400;
 
-  @Key(localTime(), "When the first member's turn starts.", 'Add a time, such as "start: 2027-01-04T09:00".')
+  @Key(
+    localTime(),
+    "The local time at which the first member's turn starts.",
+    'Add a time, such as "start: 2027-01-04T09:00".',
+  )
   start!: string;
 
   @Key(timezone(), 'The time zone of `start` and of the overrides.')

@@ -217,7 +217,7 @@ export class RunbookKeys {
   @Key(budget, 'The most that it may spend, in dollars.')
   budget?: RunnerDefinition['budget'];
 
-  @Key(postgresUrl(), "The job's own PostgreSQL database, which must answer before a run starts.")
+  @Key(postgresUrl(), "The job's own database, as postgres://…, which must answer before a run starts.")
   state_store?: string;
 
   @Key(idempotencyKey, 'A run whose key has already succeeded is skipped. Such as "sha256(input_revision + slot)".')
@@ -250,7 +250,7 @@ export class RunbookKeys {
   @Key(reconcile, 'Two counts that must agree. Drift is a state error.')
   reconcile?: Reconcile;
 
-  @Key(flag(), 'Something else starts the job, and it reports to a ping URL.')
+  @Key(flag(), 'Something else starts the job, and it reports to a ping URL. Default: false.')
   external?: true;
 
   @Key(duration(1), 'For an external job with no schedule: the most time between two pings.')

@@ -32,6 +32,7 @@ it.each([
   `${JOB}max_runtime_seconds: soon`,
   `${JOB}env: { MIDWATCH_RUN_ID: x }`,
   `${JOB}alerts: { stopped_after: 0 }`,
+  `${JOB}chain: { on_error: [${Array.from({ length: 21 }, (_, index) => `r${index}`).join()}] }`,
   'channels: { a: { type: webhook, url: "http://127.0.0.1" } }',
   'quiet_hours: {}',
 ])('refuses %j, as the checker does', (text) => {

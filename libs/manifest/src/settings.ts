@@ -22,6 +22,7 @@ import {
   readSection,
   urlOrEmpty,
 } from '#libs/file-keys';
+import { DEFAULT_EXTERNAL_CHECK_URL } from '#libs/runs';
 import { channel, channelName } from './channels';
 import { prices, roles } from './models';
 import { maintenanceWindow, quietHours, rotation } from './on-call';
@@ -53,7 +54,10 @@ export class SettingsKeys implements Settings {
   @Key(baseUrl(), 'The base of every link in a notice.')
   public_url?: string;
 
-  @Key(urlOrEmpty(), "A URL outside the installation's network, as a canary. Empty: none.")
+  @Key(
+    urlOrEmpty(),
+    `A URL outside the installation's network, as a canary. Empty: none. Default: ${DEFAULT_EXTERNAL_CHECK_URL}.`,
+  )
   external_check_url?: string;
 
   @Key(mapOf(channelName, channel, 'audit: { type: webhook, url: …, secret: … }'), 'Where notices can go, by name.')
@@ -74,13 +78,19 @@ export class SettingsKeys implements Settings {
   @Key(optional(DeadLetterKeys), 'When dead letters are drained, and when they raise the alarm.')
   dead_letters?: DeadLetterRules;
 
-  @Key(duration(0, 86_400), 'How long an executor that is told to stop lets the runs under way go on.')
+  @Key(
+    duration(0, 86_400),
+    'How long an executor that is told to stop lets the runs under way go on. Default: `MIDWATCH_DRAIN_TIMEOUT_MS`.',
+  )
   drain_timeout?: number;
 
   @Key(mapOf(channelName, rotation, 'on-call: { members: [ana, ben], start: … }'), 'Who is paged in turn, by name.')
   rotations?: Record<string, Rotation>;
 
-  @Key(duration(86_400, 3650 * 86_400), 'Older probe attempts, run output and transcripts are deleted.')
+  @Key(
+    duration(86_400, 3650 * 86_400),
+    'Older probe attempts, run output and transcripts are deleted. Default: they are kept.',
+  )
   retention?: number;
 
   @Key(roles, 'The default model of the skills of each role.')

@@ -52,7 +52,10 @@ class HttpHostKeys implements HttpHost {
   @Key(hostAndPort(), "A name or an address, with its port unless that is the scheme's own.", 'Add the host.')
   host!: string;
 
-  @Key(withoutRepeats(filledList(20, method(), 'List some, or remove it.')), 'Default: GET and HEAD.')
+  @Key(
+    withoutRepeats(filledList(20, method(), 'List some, or remove it.')),
+    'The methods to allow. Default: GET and HEAD.',
+  )
   methods?: string[];
 
   @Key(headers(), 'Sent to this host alone. The model never sees them.')

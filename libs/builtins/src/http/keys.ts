@@ -33,7 +33,7 @@ export class HttpSettings {
   @Key(url(), 'What to call.', 'Add one, such as "url: https://example.org/refresh".')
   url!: string;
 
-  @Key(method, 'Default: POST with a body, else GET.')
+  @Key(method, "The request's method. Default: POST with a body, else GET.")
   method?: string;
 
   @Key(headers, 'Request headers.')

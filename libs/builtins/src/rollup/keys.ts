@@ -21,7 +21,7 @@ export class RollupSettings {
   @Key(field, 'A field that says how much each item counts. Default: each counts once.')
   weight_by?: string;
 
-  @Key(count(1, OUTPUT_LIMITS.perAttempt), 'Only this many of the highest groups are reported.')
+  @Key(count(1, OUTPUT_LIMITS.perAttempt), 'Only this many of the highest groups are reported. Default: all.')
   top?: number;
 
   @Key(decimal, 'The decimal mark, for numbers that do not show it.')

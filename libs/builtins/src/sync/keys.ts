@@ -67,7 +67,7 @@ export class SyncSettings extends LayoutKeys {
   @Key(paging, 'How to get the next page. Default: there is one page.')
   paging?: SyncPaging;
 
-  @Key(flag(), 'Each run goes on from where the last one ended, and does not read everything again.')
+  @Key(flag(), 'Each run goes on from where the last one ended, and does not read everything again. Default: false.')
   incremental?: boolean;
 
   @Key(duration(1), 'How long one request may take.')

@@ -50,7 +50,7 @@ class DnsKeys implements DnsCheck {
   @Key(resolver, "An address, with a port unless that is 53. Default: the prober's own resolver.")
   resolver?: string;
 
-  @Key(optional(DnsExpectKeys), 'Default: any answer.')
+  @Key(optional(DnsExpectKeys), 'What the answer must be like. Default: any answer.')
   expect?: DnsCheck['expect'];
 }
 

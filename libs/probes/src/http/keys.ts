@@ -33,7 +33,10 @@ class ExpectKeys implements HttpExpectation {
     ['latency', 'max_latency'],
   ]);
 
-  @Key(withoutRepeats(filledList(100, count(100, 599), 'List some, or remove it.')), 'Default: any 2xx.')
+  @Key(
+    withoutRepeats(filledList(100, count(100, 599), 'List some, or remove it.')),
+    'The statuses that pass. Default: any 2xx.',
+  )
   status?: number[];
 
   @Key(text(4096), 'Text that the body must contain.')
@@ -70,7 +73,7 @@ class HttpKeys implements HttpCheck {
   @Key(plainUrl, 'What to request.', 'Add the URL to check.')
   url!: string;
 
-  @Key(method(), 'Default: GET.')
+  @Key(method(), "The request's method. Default: GET.")
   method?: string;
 
   @Key(atMostEntries(50, headers()), 'Headers to send. A secret goes under `credential`.')

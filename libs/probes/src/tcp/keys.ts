@@ -18,7 +18,7 @@ class TcpKeys implements TcpCheck {
   @Key(withoutReferences(verbatim(4096)), 'Text to send once it is connected.')
   send?: string;
 
-  @Key(optional(TcpExpectKeys), 'Default: that it accepts the connection.')
+  @Key(optional(TcpExpectKeys), 'What the server must do. Default: accept the connection.')
   expect?: TcpCheck['expect'];
 }
 

@@ -17,7 +17,7 @@ class TlsKeys implements TlsCheck {
   @Key(hostName(), 'The name to ask for, which the certificate must have. Default: the host.')
   servername?: string;
 
-  @Key(optional(TlsExpectKeys), 'Default: a certificate that is valid now.')
+  @Key(optional(TlsExpectKeys), 'What the certificate must be like. Default: valid now.')
   expect?: TlsCheck['expect'];
 }
 
