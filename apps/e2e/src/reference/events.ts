@@ -16,7 +16,7 @@ export function eventsPage(): string[] {
   const describe = (type: string): string[] => {
     const schema = data[type] as Schema;
     if (!schema.description) throw new Error(`In libs/contracts, give the event ${type} a /** comment */.`);
-    return [`**${code(type)}**: ${prose(schema.description)}`, ...shapes.fields(schema)];
+    return [`### ${code(type)}`, prose(schema.description), ...shapes.fields(schema)];
   };
   return [
     '# Event types',

@@ -4,7 +4,7 @@ import { counted, duration } from './amounts';
 import { code, prose, table } from './markdown';
 
 const INTRODUCTION = `Every key of a YAML document. [Runbooks, monitors and settings](../runbook.md) says how values are written, and which
-keys go together. A number after "text" is the most characters. Where a map may be "short", one value stands for it: a
+keys go together. A number in brackets is the most characters, items or names. Where a map may be "short", one value stands for it: a
 check's target, a probe's prober, a host, an output's target, an event's type, or an MCP server's command or URL.`;
 
 const TITLES = { runbook: 'A runbook', monitor: 'A monitor', settings: 'The settings' };
@@ -44,7 +44,8 @@ const keyTable = (rows: string[][]): string => table(['key', 'value', 'default',
 function rowsOf({ properties = {}, required = [] }: Schema, prefix = '', deep = true): string[][] {
   return Object.entries(properties).flatMap(([key, schema]) => {
     const [, meaning, stated = ''] = /^(.*?) ?(?:Default: (.*)\.)?$/.exec(schema.description ?? '') ?? [];
-    const byDefault = required.includes(key) ? 'required' : prose(stated) || defaultOf(schema);
+    const inWords = /^[^\s`]+$/.test(stated) && stated !== 'all' ? code(stated) : prose(stated);
+    const byDefault = required.includes(key) ? 'required' : inWords || defaultOf(schema);
     const below = deep ? mapsIn(schema, prefix + key).flatMap(({ path, map }) => rowsOf(map, `${path}.`)) : [];
     return [[code(prefix + key), valueOf(schema), byDefault, prose(meaning)], ...below];
   });
@@ -62,23 +63,23 @@ function mapsIn(schema: Schema, path: string): { path: string; map: Schema }[] {
 function valueOf(schema: Schema): string {
   const [first = {}, ...others] = variantsOf(schema);
   const { type, items, additionalProperties, properties, maxLength } = first;
-  const most = (count: unknown): string => (typeof count === 'number' ? ` up to ${counted(count)}:` : '');
+  const most = (count: unknown): string => (typeof count === 'number' ? ` (${counted(count)})` : '');
   // A choice that may be written in either case is listed once.
   const choices = choicesOf(first)?.map(String);
   const listed = choices?.filter(
     (choice) => choice === choice.toUpperCase() || !choices.includes(choice.toUpperCase()),
   );
   if (listed) return listed.map(code).join(', ');
-  if (items) return `list of${most(schema.maxItems)} ${valueOf(items as Schema)}`;
+  if (items) return `list${most(schema.maxItems)} of ${valueOf(items as Schema)}`;
   if (properties) return others.some((other) => other.type === 'string') ? 'map, or short' : 'map';
   if (typeof additionalProperties === 'object')
-    return `names for${most(schema.maxProperties)} ${valueOf(additionalProperties)}`;
+    return `names${most(schema.maxProperties)} for ${valueOf(additionalProperties)}`;
   if (isDuration(first)) return `duration, ${range(first, (seconds) => duration(seconds * 1000))}`;
   if (type === 'boolean') return 'true or false';
   if (type === 'integer' || type === 'number') return range(first, counted);
   if (String(first.pattern).includes('\\$')) return 'dollars';
   if (typeof maxLength === 'number') return `text (${counted(maxLength)})`;
-  return [type].flat().includes('object') ? 'map' : type ? 'text' : 'any';
+  return [type].flat().includes('object') ? 'map' : type || first.pattern ? 'text' : 'any';
 }
 
 const isDuration = ({ pattern }: Schema): boolean => String(pattern).includes('dhms');

@@ -11,7 +11,9 @@ export function prose(text = ''): string {
   return text.replace(/\s+/g, ' ').replace(/`[^`]*`|[<*$]/g, (found) => (found.length > 1 ? found : `\\${found}`));
 }
 
+/** A column that is empty in every row is left out. */
 export function table(headings: string[], rows: string[][]): string {
+  const isUsed = (_: string, column: number): boolean => rows.some((row) => row[column]);
   const line = (cells: string[]): string => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
-  return [headings, headings.map(() => '---'), ...rows].map(line).join('\n');
+  return [headings, headings.map(() => '---'), ...rows].map((cells) => line(cells.filter(isUsed))).join('\n');
 }

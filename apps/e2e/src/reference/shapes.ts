@@ -1,5 +1,6 @@
 import { choicesOf, variantsOf, type Schema } from '../surface/shapes';
-import { bullets, code, prose } from './markdown';
+import { counted } from './amounts';
+import { code, prose, table } from './markdown';
 
 /** These have the keys of a YAML document, which another page lists. */
 const DOCUMENTS: Record<string, string> = {
@@ -29,20 +30,15 @@ export class ShapeWriter {
     return `[${name}](#${name.toLowerCase()})`;
   }
 
-  /** Its fields: first those that their names explain, and then a line for each that has a description. */
+  /** A table of its fields, or one for each of its variants. */
   fields(schema: Schema): string[] {
     if (schema.$ref) return this.fields(this.definition(nameIn(schema.$ref)));
     const variants = variantsOf(schema);
-    if (!variants.every(({ properties }) => properties)) return [`It is ${this.typeOf(schema)}.`];
-    return variants.flatMap((variant, index) => {
-      const fields = this.fieldsOf(variant);
-      const plain = fields.flatMap(({ text, description }) => (description ? [] : text));
-      const described = fields.flatMap(({ text, description }) =>
-        description ? `${text}. ${prose(description)}` : [],
-      );
-      const lines = [...(plain.length > 0 ? [plain.join('; ')] : []), ...described];
-      return [variants.length === 1 ? '' : index === 0 ? 'Either:' : 'Or:', bullets(lines)];
-    });
+    if (!variants.every(({ properties }) => properties)) return [`Its value: ${this.typeOf(schema)}.`];
+    return variants.flatMap((variant, index) => [
+      variants.length === 1 ? '' : index === 0 ? 'Either:' : 'Or:',
+      table(['field', 'value', 'meaning'], this.fieldsOf(variant)),
+    ]);
   }
 
   linkedShapes(): string[] {
@@ -55,11 +51,11 @@ export class ShapeWriter {
     return [...sections.keys()].sort().flatMap((name) => sections.get(name) ?? []);
   }
 
-  private fieldsOf({ properties = {}, required = [] }: Schema): { text: string; description?: string }[] {
+  private fieldsOf({ properties = {}, required = [] }: Schema): [name: string, value: string, meaning: string][] {
     return Object.entries(properties).map(([name, field]) => {
       const byDefault = field.default === undefined ? '' : `, by default ${code(JSON.stringify(field.default))}`;
-      const text = `${code(required.includes(name) ? name : `${name}?`)} ${this.typeOf(field)}${byDefault}`;
-      return { text, description: field.description };
+      const value = this.typeOf(field) + boundsOf(field) + byDefault;
+      return [code(required.includes(name) ? name : `${name}?`), value, prose(field.description)];
     });
   }
 
@@ -71,9 +67,9 @@ export class ShapeWriter {
     const { $ref, type = 'any', items, properties, additionalProperties } = schema;
     if ($ref) return [this.named(nameIn($ref))];
     if (Array.isArray(items)) return [`(${items.map((item) => this.typeOf(item)).join(', ')})`];
-    if (items) return [`list of ${this.typeOf(items)}`];
+    if (items) return [`list of ${this.typeOf(items).replace(/.* or .*/, '($&)')}`];
     const fields = properties ? this.fieldsOf(schema) : [];
-    if (fields.length > 0) return [`{ ${fields.map(({ text }) => text).join(', ')} }`];
+    if (fields.length > 0) return [`{ ${fields.map(([name, value]) => `${name} ${value}`).join(', ')} }`];
     if (typeof additionalProperties === 'object') return [`map of ${this.typeOf(additionalProperties)}`];
     return choicesOf(schema)?.map((choice) => code(String(choice))) ?? [type].flat();
   }
@@ -83,6 +79,13 @@ export class ShapeWriter {
     if (!schema) throw new Error(`The build has no shape named ${name}.`);
     return schema;
   }
+}
+
+function boundsOf({ minimum = 0, maximum, maxLength, maxItems }: Schema): string {
+  if (typeof maxLength === 'number') return `, up to ${counted(maxLength)} characters`;
+  if (typeof maxItems === 'number') return `, up to ${counted(maxItems)} items`;
+  const isBounded = typeof maximum === 'number' && maximum < Number.MAX_SAFE_INTEGER;
+  return isBounded ? `, ${counted(minimum as number)} to ${counted(maximum)}` : '';
 }
 
 const nameIn = (reference: string): string => decodeURIComponent(reference.replace('#/definitions/', ''));
