@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import Ajv from 'ajv';
 import { globSync } from 'tinyglobby';
 import { parseAllDocuments } from 'yaml';
@@ -44,6 +44,14 @@ describe('links', () => {
     expect(named).toContain('docs/deployment.md');
     expect(named.filter((page) => !PAGES.includes(page))).toEqual([]);
   });
+});
+
+it('the architecture names every app and library', () => {
+  const [, table] = read('docs/architecture.md').split('## The code');
+  const named = spansIn(table).map((span) => basename(span));
+  const folders = globSync('{apps,libs}/*/project.json', { cwd: ROOT }).map((file) => basename(dirname(file)));
+  expect(folders).toContain('contracts');
+  expect(folders.filter((folder) => !named.includes(folder))).toEqual([]);
 });
 
 it('every YAML example is a valid document, also for an editor', () => {
