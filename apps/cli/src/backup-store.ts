@@ -37,6 +37,12 @@ export function outsideServers(options: Options): Outside | undefined {
   );
 }
 
+/** With no user or password. */
+export function describeDatabase({ url }: Outside): string {
+  const { host = '', pathname = '' } = URL.canParse(url) ? new URL(url) : {};
+  return `the database of DATABASE_URL${host && `, ${host}${pathname}`}`;
+}
+
 export function printSecretHint(file: string): string {
   return `\`midwatch restore ${forShell(file)} --print-secret\` prints the one in a backup.`;
 }

@@ -141,7 +141,7 @@ it('lists exactly the pages of the shorter outages when confirm is raised, and w
     /^CHANGE\tSUBJECT\tCLASS\tAT\tWAS\n(dropped\tapi\tmonitor\t\S+\t-\n){2}moved\tapi\tmonitor\t\S+\t\S+ \(\+\d+s\)\n/,
   );
   expect(stdout).toMatch(/5 pages since \S+ would have been 3: 0 added, 2 dropped, 1 moved\.\n$/);
-  expect(stderr).toContain('not judged: api, timeout: ');
+  expect(stderr).toMatch(/the edit of timeout in api is left out of the backtest: [^]*first page/);
   expect(await stored()).toEqual(before);
   expect(sent('api')).toHaveLength(3);
 });

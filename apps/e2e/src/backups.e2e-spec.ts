@@ -94,6 +94,7 @@ describe('backup', () => {
     };
     const [result] = await Promise.all([first.cli('backup', file, '--json').finally(() => (loading = false)), load()]);
     expect(result).toMatchObject(refusal(0, "installation's secret"));
+    expect(result.stderr).toContain(`a copy of the installation in ${first.data}.`);
     taken = result.json;
     expect(taken).toMatchObject({ file, bytes: statSync(file).size });
     expect([readdirSync(folder), statSync(file).mode & 0o777]).toEqual([['nightly.backup'], 0o600]);
@@ -252,7 +253,11 @@ describe('restore', () => {
 
     const again = join(tempFolder(), 'outside.backup');
     const [{ head }] = await sql(url, 'select max(position)::integer as head from events');
-    expect((await midwatch(['backup', again, '--json'], outside(url))).json).toMatchObject({ events: head });
+    const { host, pathname } = new URL(url);
+    expect(await midwatch(['backup', again, '--json'], outside(url))).toMatchObject({
+      json: { events: head },
+      stderr: expect.stringContaining(`DATABASE_URL, ${host}${pathname}.`),
+    });
   });
 
   it('has the projector start over if a read model was missing', async () => {

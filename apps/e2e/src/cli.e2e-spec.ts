@@ -304,7 +304,8 @@ overlap: allow
     expect(await up.cli('pause', 'nobody')).toMatchObject({ code: 1, stderr: expect.stringContaining('nobody') });
   });
 
-  it("starts without the services' routine lines", () => {
+  it("starts without the services' routine lines, or the text of each new runbook", () => {
+    expect(up.output()).toContain('runner greet: created, revision 1\nrunner nightly: created');
     expect(up.output()).not.toContain('started at');
   });
 
@@ -334,6 +335,9 @@ overlap: allow
     expect(stdout).toContain(run.run_id);
     expect((await up.cli('logs', run.run_id)).stdout.trim()).toBe(stderr.trim());
     expect(await json('logs', run.run_id)).toMatchObject({ run_id: run.run_id, ended: true });
+    expect(await json('logs', 'Greet')).toMatchObject({ run_id: run.run_id });
+    expect((await up.cli('logs', 'nightly')).stderr).toContain('nightly has not run yet');
+    expect((await up.cli('logs', 'nobody')).stderr).toContain('no run "nobody"');
   });
 
   it('follows output to the end of the run', async () => {
@@ -380,14 +384,18 @@ overlap: allow
   });
 
   it('explains a freeze, documents it, and ends it', async () => {
-    expect((await up.cli('run', 'broken', '--wait')).code).toBe(15);
+    expect(await up.cli('run', 'broken', '--wait')).toMatchObject({
+      code: 15,
+      stderr: expect.stringContaining('midwatch unfreeze broken'),
+    });
     expect((await up.cli('status')).stdout).toContain('midwatch unfreeze broken');
 
     // The incident that was resolved by hand has opened again, since the runner is still frozen.
     const todo = async () => (await json('incidents', 'entries', '--todo')).map((entry) => entry.incident_id);
     await eventually(async () => expect(await todo()).toHaveLength(2));
     const [newer, incident_id] = await todo();
-    const { stdout } = await up.cli('why', incident_id);
+    const { stdout, stderr } = await up.cli('why', incident_id);
+    expect(stderr).toContain('`midwatch logs run_');
     expect(stdout).toMatch(/duplicate[^]*Is the loop stopped\? yes[^]*Notices\n {2}\S+ page/);
     expect(stdout).not.toContain(ESCAPE);
 

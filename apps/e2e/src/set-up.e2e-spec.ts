@@ -60,6 +60,29 @@ production: false
   expect(stdout.match(/^\w+ +disk: /gm)).toHaveLength(1);
 });
 
+it("says that a monitor's name is no runner's", async () => {
+  for (const command of ['run', 'logs', 'kill', 'next'])
+    expect(await up.cli(command, 'site')).toMatchObject({ code: 1, stderr: expect.stringContaining('is a monitor') });
+});
+
+it('does not call a runner healthy whose last run failed', async () => {
+  await up.client.finish('lost');
+  expect(await up.cli('check', 'lost')).toMatchObject({ code: 0, stdout: expect.stringContaining('did not succeed') });
+});
+
+it('has `doctor` find edits that were not applied', async () => {
+  const folder = folderWith('runner: edited\nbuiltin: noop\n');
+  const ofFiles = async () => (await up.cli('doctor', '--json')).json.find(({ check }) => check === 'files');
+  await up.cli('apply', folder);
+  expect(await ofFiles()).toMatchObject({ level: 'ok' });
+
+  const { file } = await up.client.runner('edited');
+  writeFileSync(file, 'runner: edited\nbuiltin: noop\ntitle: New\n---\nowner_email: ops@example.org\n');
+  expect((await ofFiles()).detail).toBe('The files of the settings, edited differ from what was applied.');
+  writeFileSync(file, 'runner: edited\nbuiltin: nope\n');
+  expect((await ofFiles()).detail).toContain(`${file}:2 could not be applied`);
+});
+
 it('has `doctor` find a token that stands in the way of the local one', async () => {
   const { json } = await midwatch(['doctor', '--json', '--data', up.data], { env: { MIDWATCH_TOKEN: 'stale' } });
   expect(json.at(-1)).toMatchObject({ check: 'token', level: 'error', fix: expect.stringContaining('Unset') });

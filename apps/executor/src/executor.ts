@@ -51,7 +51,9 @@ export class Executor implements OnApplicationBootstrap, OnModuleDestroy {
       // `up` waits this long for it.
       process.send?.({ drainMs }, undefined, undefined, () => undefined);
       const runs = `${count} ${count === 1 ? 'run' : 'runs'}`;
-      this.installation.logger.info(`Taking no more runs, and giving the ${runs} under way up to ${drainMs} ms.`);
+      this.installation.logger.info(
+        `Taking no more runs, and giving the ${runs} under way up to ${drainMs} ms. A second signal ends the wait.`,
+      );
     }
     const patience = delay(drainMs, undefined, { signal: this.installation.hurry.signal }).catch(() => undefined);
     await Promise.race([this.attempts.allEnded(), patience]);

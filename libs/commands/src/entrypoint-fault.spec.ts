@@ -34,6 +34,10 @@ it.each([
   });
 });
 
+it('finds a user that does not exist', async () => {
+  expect(await faultOf('true', { user: 'no-such-user' })).toEqual({ detail: expect.stringContaining('Create it') });
+});
+
 it.each([
   ['./good.sh gone.sh', {}],
   ['sh plain.sh', {}],

@@ -1,6 +1,7 @@
 import { access, constants, open, stat } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
-import type { RunnerDefinition } from '#libs/contracts';
+import { messageOf, type RunnerDefinition } from '#libs/contracts';
+import { findUser } from './account';
 import { readEnvFile } from './env-file';
 import { inheritedEnvironment } from './launch';
 
@@ -23,15 +24,21 @@ const FIRST_LINE_BYTES = 256;
 
 interface EntrypointFault {
   detail: string;
-  fix: string;
+  /** Absent when the detail says it. */
+  fix?: string;
 }
 
 /** Why a command could not start on this machine. It runs nothing, and judges only a plain first command. */
 export async function entrypointFault(definition: RunnerDefinition): Promise<EntrypointFault | undefined> {
-  const { entrypoint, cwd, shell = '' } = definition;
+  const { entrypoint, cwd, user, shell = '' } = definition;
   if (entrypoint === undefined || cwd === undefined) return undefined;
   if (!(await stat(cwd).catch(() => undefined))?.isDirectory())
     return { detail: `its folder ${cwd} does not exist.`, fix: 'Create it, or correct `cwd`.' };
+  try {
+    if (user !== undefined) await findUser(user);
+  } catch (error) {
+    return { detail: messageOf(error) };
+  }
 
   const [shellProgram = ''] = shell.trim().split(/\s+/);
   const folders = await searchPath(definition);

@@ -11,6 +11,8 @@ import { note, print, printJson } from '../output/streams';
 interface ApplyOptions extends Options {
   dryRun?: boolean;
   prune?: boolean;
+  /** Shows no diff of what is new. */
+  onlyEdits?: boolean;
 }
 
 export async function apply(paths: string[], options: ApplyOptions): Promise<void> {
@@ -18,9 +20,9 @@ export async function apply(paths: string[], options: ApplyOptions): Promise<voi
   await send(await clientFor(options), paths, loaded, options);
 }
 
-/** `apply`, for an installation that is at hand already. */
+/** `apply`, for `up`. A new definition's diff is all of it, which would push the warnings off the screen. */
 export async function applyTo(client: Client, paths: string[]): Promise<void> {
-  await send(client, paths, await loadValid(paths, {}), {});
+  await send(client, paths, await loadValid(paths, {}), { onlyEdits: true });
 }
 
 async function send(client: Client, paths: string[], loaded: Loaded, options: ApplyOptions): Promise<void> {
@@ -30,11 +32,11 @@ async function send(client: Client, paths: string[], loaded: Loaded, options: Ap
   const applied = await withWaitingLine('Applying', applying).catch((error: unknown) => refuseFaults(error, options));
 
   if (options.json) printJson({ ...applied, passed_over: loaded.passedOver });
-  else printChanges(applied);
+  else printChanges(applied, options);
   for (const warning of applied.warnings) note(`warning: ${warning}`);
 }
 
-function printChanges({ changes, dry_run }: Applied): void {
+function printChanges({ changes, dry_run }: Applied, { onlyEdits }: ApplyOptions): void {
   const changed = changes.filter((change) => change.action !== 'unchanged');
   for (const { kind, name, action, revision, diff } of changed) {
     const what = kind === 'settings' ? kind : `${kind} ${name}`;
@@ -42,6 +44,7 @@ function printChanges({ changes, dry_run }: Applied): void {
       `${what}: ${action}${revision === null ? '' : `, ${kind === 'skill' ? 'version' : 'revision'} ${revision}`}`,
       'bold',
     );
+    if (onlyEdits && action === 'created') continue;
     for (const line of diff.split('\n').filter(Boolean)) {
       print(`  ${line}`, line.startsWith('+') ? 'green' : line.startsWith('-') ? 'red' : undefined);
     }

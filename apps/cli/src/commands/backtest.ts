@@ -36,7 +36,13 @@ export async function backtest(paths: string[], options: Options & { since: stri
   if (Date.parse(result.until) - Date.parse(result.since) < Math.round(back * 1000))
     note(`note: retention has deleted older attempts, so the period starts at ${seconds(result.since)}.`);
   for (const { subject, key, reason } of unjudged)
-    note(oneLine(`not judged: ${subject}${key === null ? '' : `, ${key}`}: ${reason}`));
+    note(
+      oneLine(
+        `warning: ${key === null ? subject : `the edit of ${key} in ${subject}`} is left out of the backtest: ${reason}.`,
+      ),
+    );
+  if (!options.json && result.pages.before + result.pages.after > 0)
+    note("Only each incident's first page counts here, and no repeat or escalation.");
   const { recorded, before } = result.pages;
   if (recorded !== before) {
     note(
@@ -52,7 +58,7 @@ async function printDifferences({ since, pages, unjudged, ...result }: BacktestR
   rows.sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
   const period = `since ${seconds(since)}`;
   if (rows.length === 0) {
-    const but = unjudged.length > 0 ? `, but ${count(unjudged.length, 'edit')} could not be judged` : '';
+    const but = unjudged.length > 0 ? `, but ${count(unjudged.length, 'edit')} had to be left out` : '';
     return print(`No difference in the ${count(pages.before, 'page')} ${period}${but}.`);
   }
   await printTable(rows, COLUMNS);

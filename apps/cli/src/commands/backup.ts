@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { takeBackup, type Taken } from '#libs/backups';
 import { dataFolder, loadEmbedded } from '#libs/embedded';
-import { CONTEXT, explained, outsideServers } from '../backup-store';
+import { CONTEXT, describeDatabase, explained, outsideServers } from '../backup-store';
 import { EXIT, Failure } from '../failure';
 import type { Options } from '../options';
 import { withWaitingLine } from '../output/progress';
@@ -13,6 +13,7 @@ import { onSignals } from '../signals';
 export async function backup(path: string, options: Options): Promise<void> {
   const file = resolve(path);
   const outside = outsideServers(options);
+  const dir = dataFolder(options.data);
   // A signal must not leave half a file behind.
   const interruption = new AbortController();
   const { signal } = interruption;
@@ -22,13 +23,14 @@ export async function backup(path: string, options: Options): Promise<void> {
   );
   const taking = outside
     ? takeBackup(outside.url, { secret: outside.secret }, file, signal)
-    : backUpFolder(dataFolder(options.data), file, signal);
+    : backUpFolder(dir, file, signal);
   const taken = await withWaitingLine('Backing up', taking.finally(stopListening)).catch((error: unknown) => {
     throw signal.aborted
       ? new Failure(EXIT.failed, 'The backup was interrupted, and nothing was written.')
       : explained(error);
   });
   printResult(options, taken, `Backed up ${count(taken.events, 'event')} to ${file}`);
+  note(`It is a copy of ${outside ? describeDatabase(outside) : `the installation in ${dir}`}.`);
   note("It holds the installation's secret, so keep it as you would a password.");
 }
 

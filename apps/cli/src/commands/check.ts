@@ -1,11 +1,13 @@
-import type { CheckReport, CheckResult, MonitorCheck, Runner } from '#libs/contracts';
+import type { CheckReport, CheckResult, MonitorCheck, Run, Runner } from '#libs/contracts';
 import { clientFor } from '../connection';
 import { EXIT } from '../failure';
 import type { Options } from '../options';
 import { withWaitingLine } from '../output/progress';
-import { print, printJson } from '../output/streams';
+import { note, print, printJson } from '../output/streams';
 import { oneLine } from '../output/text';
 import { runnerOrMonitor } from '../subject';
+
+const UNSUCCESSFUL: Run['status'][] = ['failed', 'timed_out', 'lost', 'refused'];
 
 export async function check(name: string, options: Options): Promise<void> {
   const client = await clientFor(options);
@@ -30,15 +32,18 @@ function printAttempts(name: string, result: MonitorCheck, options: Options): vo
   print(`${name} ${result.passed ? 'passed' : 'did not pass'}.`, 'bold');
 }
 
-function printReport(report: CheckReport, { state }: Runner, options: Options): void {
+function printReport(report: CheckReport, { state, last_run }: Runner, options: Options): void {
   process.exitCode = report.exit_code;
   if (options.json) return printJson(report);
 
   report.results.forEach(printCheck);
   if (report.results.length === 0) print(`No check applies to ${report.runner} now.`);
   else if (report.exit_code !== 0) print(`${report.runner} is not healthy.`, 'bold');
-  else if (state === 'active') print(`${report.runner} is healthy.`, 'bold');
-  else print(`${report.runner} passes its checks, but it is ${state}.`, 'bold');
+  else if (state !== 'active') print(`${report.runner} passes its checks, but it is ${state}.`, 'bold');
+  else if (last_run && UNSUCCESSFUL.includes(last_run.status)) {
+    print(`${report.runner} passes its checks, but its last run did not succeed.`, 'bold');
+    note(`See \`midwatch runs ${report.runner}\`.`);
+  } else print(`${report.runner} is healthy.`, 'bold');
 }
 
 /** The detail is the point, so it is not cut to fit a table. */

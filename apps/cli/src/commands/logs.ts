@@ -2,14 +2,15 @@ import { clientFor } from '../connection';
 import type { Options } from '../options';
 import { describeRun } from '../output/runs';
 import { note, printJson, writeJobOutput } from '../output/streams';
+import { runOrNewest } from '../subject';
 import { isOver, RunWatch } from '../watch';
 
-export async function logs(runId: string, options: Options & { follow?: boolean }): Promise<void> {
+export async function logs(idOrName: string, options: Options & { follow?: boolean }): Promise<void> {
   const client = await clientFor(options);
   // Read before the output, so that `ended` never promises more than `text` holds.
-  const run = await client.run(runId);
+  const run = await runOrNewest(client, idOrName);
   const follow = options.follow ?? false;
-  const output = new RunWatch(client, runId, options).output({ follow });
+  const output = new RunWatch(client, run.run_id, options).output({ follow });
 
   if (options.json) {
     let text = '';
@@ -22,5 +23,5 @@ export async function logs(runId: string, options: Options & { follow?: boolean 
     if (!(await writeJobOutput(process.stdout, stretch))) return;
   }
   // A page sends people here, also for a run that was refused and never printed.
-  if (isEmpty) note(`There is no output. ${describeRun(follow ? await client.run(runId) : run)}`);
+  if (isEmpty) note(`There is no output. ${describeRun(follow ? await client.run(run.run_id) : run)}`);
 }

@@ -8,6 +8,7 @@ import type { ListOptions } from '../options';
 import { note, printJson } from '../output/streams';
 import { printTable } from '../output/table';
 import { seconds } from '../output/text';
+import { asRunner } from '../subject';
 
 interface NextOptions extends ListOptions {
   timezone?: string;
@@ -41,7 +42,7 @@ export async function next(target: string, options: NextOptions): Promise<void> 
 
 async function scheduleOfRunner(name: string, options: NextOptions): Promise<{ text: string; timezone: string }> {
   const client = await clientFor(options);
-  const { schedule, timezone, state } = await client.runner(name);
+  const { schedule, timezone, state } = await asRunner(client, name, client.runner(name));
   if (schedule === null) {
     throw new Failure(EXIT.failed, `${name} has no schedule. Add \`schedule:\` to its runbook, and apply it.`);
   }

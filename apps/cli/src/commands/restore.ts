@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { refuseNewer, restoreBackup, verifyBackup, type Header, type Restored } from '#libs/backups';
 import { dataFolder, loadEmbedded } from '#libs/embedded';
-import { CONTEXT, explained, outsideServers, printSecretHint, type Outside } from '../backup-store';
+import { CONTEXT, describeDatabase, explained, outsideServers, printSecretHint, type Outside } from '../backup-store';
 import { EXIT, Failure } from '../failure';
 import type { Options } from '../options';
 import { withWaitingLine } from '../output/progress';
@@ -24,7 +24,9 @@ export async function restore(path: string, options: Options & { printSecret?: b
   } catch (error) {
     throw explained(error);
   }
-  const next = outside ? 'Start the services.' : `Start it with \`midwatch up --data ${forShell(dir)}\`.`;
+  const next = outside
+    ? `They are in ${describeDatabase(outside)}. Start the services.`
+    : `Start it with \`midwatch up --data ${forShell(dir)}\`.`;
   printResult(options, restored, [...describe(restored), next].join('\n'));
   note(
     `warning: Everything since ${seconds(restored.taken_at)} is forgotten. Idempotency keys and output keys that were ` +

@@ -5,6 +5,7 @@ import { printList } from '../output/list';
 import { took } from '../output/runs';
 import { type Columns, printTable } from '../output/table';
 import { seconds } from '../output/text';
+import { asRunner } from '../subject';
 
 const COLUMNS: Columns<Run> = {
   RUN: (run) => run.run_id,
@@ -20,7 +21,8 @@ const COLUMNS: Columns<Run> = {
 export async function list(runner: string | undefined, options: ListOptions): Promise<void> {
   const client = await clientFor(options);
   await printList(options, {
-    fetch: (limit) => client.runs({ runner }, limit),
+    fetch: (limit) =>
+      runner === undefined ? client.runs({}, limit) : asRunner(client, runner, client.runs({ runner }, limit)),
     show: (items) => printTable(items, COLUMNS, ['PRODUCED', 'TRIGGER', 'TOOK']),
     none: `No runs yet. Start one with \`midwatch run ${runner ?? 'RUNNER'}\`.`,
   });

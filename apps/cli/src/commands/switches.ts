@@ -4,7 +4,7 @@ import { EXIT, Failure } from '../failure';
 import type { Options } from '../options';
 import { printResult } from '../output/streams';
 import { seconds } from '../output/text';
-import { runnerOrMonitor } from '../subject';
+import { asRunner, runnerOrMonitor } from '../subject';
 
 const LONGEST_SILENCE_DAYS = 366;
 const UNDO = { paused: 'resume', killed: 'revive', frozen: 'unfreeze' } as const;
@@ -33,19 +33,19 @@ export async function resume(name: string, options: Options): Promise<void> {
 
 export async function kill(name: string, options: Options & { reason?: string }): Promise<void> {
   const client = await clientFor(options);
-  const runner = await client.kill(name, { reason: options.reason });
+  const runner = await asRunner(client, name, client.kill(name, { reason: options.reason }));
   printResult(options, runner, `Killed ${runner.name}. Its runs are refused until \`midwatch revive ${runner.name}\`.`);
 }
 
 export async function revive(name: string, options: Options): Promise<void> {
   const client = await clientFor(options);
-  const runner = await client.revive(name);
+  const runner = await asRunner(client, name, client.revive(name));
   printResult(options, runner, `Revived ${runner.name}.${outlook(runner)}`);
 }
 
 export async function unfreeze(name: string, options: Options): Promise<void> {
   const client = await clientFor(options);
-  const runner = await client.unfreeze(name);
+  const runner = await asRunner(client, name, client.unfreeze(name));
   printResult(options, runner, `Unfroze ${runner.name}.${outlook(runner)}`);
 }
 

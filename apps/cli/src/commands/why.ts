@@ -3,7 +3,7 @@ import { NAME, type Why } from '#libs/contracts';
 import { clientFor } from '../connection';
 import { EXIT, Failure } from '../failure';
 import type { Options } from '../options';
-import { print, printJson } from '../output/streams';
+import { note, print, printJson } from '../output/streams';
 import { oneLine, seconds } from '../output/text';
 import { runnerOrMonitor } from '../subject';
 
@@ -22,6 +22,8 @@ export async function why(idOrName: string, options: Options): Promise<void> {
     why.evidence.map(({ at, run_id, symptom }) => [seconds(at), run_id, symptom].filter(Boolean).join(' ')),
   );
   section('Notices', why.notices.map(noticeLine));
+  const runId = why.evidence.findLast(({ run_id }) => run_id)?.run_id;
+  if (runId) note(`\`midwatch logs ${runId}\` prints the output of the last of these runs.`);
 }
 
 async function newestIncident(client: Client, subject: string): Promise<string> {
@@ -35,17 +37,18 @@ async function newestIncident(client: Client, subject: string): Promise<string> 
   throw new Failure(EXIT.failed, `${subject} has had no incident. \`midwatch check ${subject}\` says how it is now.`);
 }
 
-function decision({ rule, answers, held_by, prompt_change }: Why): string[] {
+function decision({ incident, rule, answers, held_by, prompt_change }: Why): string[] {
   const word = (answer: boolean): string => (answer ? 'yes' : 'no');
+  const version = prompt_change
+    ? `prompt_version changed from ${prompt_change.from} to ${prompt_change.to} before the failures.`
+    : 'No change of prompt_version was seen.';
   return [
     `Rule: ${rule}`,
     `Is the loop stopped? ${word(answers.loop_stopped)}`,
     `Is someone waiting for the work? ${word(answers.someone_waiting)}`,
     `Will it recover by itself? ${word(answers.recovers_by_itself)}`,
     ...(held_by ? [`Its page was held by: ${held_by}`] : []),
-    prompt_change
-      ? `prompt_version changed from ${prompt_change.from} to ${prompt_change.to} before the failures.`
-      : 'No change of prompt_version was seen.',
+    ...(incident.class === 'monitor' ? [] : [version]),
   ];
 }
 

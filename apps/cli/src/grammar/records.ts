@@ -19,8 +19,8 @@ export function defineRecords(program: Command): void {
     .addOption(limitOption())
     .action(runs('list'));
 
-  define(program, 'logs', "print a run's output", 'logs run_5f0c2b7e91d4a3c6e8b01f27 --follow')
-    .argument('<run>', "the run's id, from `midwatch runs`", id)
+  define(program, 'logs', "print a run's output", 'logs ledger-sync', 'logs run_5f0c2b7e91d4a3c6e8b01f27 --follow')
+    .argument('<run>', "the run's id; or a runner, for its newest run", id)
     .option('-f, --follow', 'go on until the run ends')
     .action(logs('logs'));
 

@@ -27,7 +27,7 @@ export function defineWork(program: Command): void {
   }
 
   define(program, 'transcript', "print a skill's model and tool calls", 'transcript run_5f0c2b7e91d4a3c6e8b01f27')
-    .argument('<run>', "the run's id, from `midwatch runs`", id)
+    .argument('<run>', "the run's id; or a runner, for its newest run", id)
     .action(transcript('transcript'));
 
   define(program, 'collections', "list what `sync` has filled, or one collection's items", 'collections invoices')
