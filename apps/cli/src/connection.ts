@@ -43,7 +43,9 @@ export async function clientFor(options: Options): Promise<Client> {
 function givenUrl(): string {
   const text = process.env.MIDWATCH_URL?.trim() ?? '';
   const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return text.replace(/\/+$/, '');
+  // The client adds the API's prefix itself.
+  if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password)
+    return text.replace(/(\/api\/v1)?\/*$/, '');
   throw new Failure(
     EXIT.usage,
     'MIDWATCH_URL must be an http or https URL with no user or password, such as https://midwatch.example.org.',

@@ -22,13 +22,15 @@ function failureOf(error: unknown): Failure {
   if (error instanceof ApiError) {
     const { status, detail } = error.problem;
     const exitCode = status === 400 || status === 422 ? EXIT.usage : EXIT.failed;
-    return new Failure(exitCode, [detail, ...nextSteps(status)].join('\n'));
+    return new Failure(exitCode, [detail, ...nextSteps(status, detail)].join('\n'));
   }
   const misused = error instanceof Refusal && error.kind === 'invalid';
   return new Failure(misused ? EXIT.usage : EXIT.failed, messageOf(error));
 }
 
-function nextSteps(status: number): string[] {
+function nextSteps(status: number, detail: string): string[] {
+  if (status === 404 && /^Cannot [A-Z]+ \//.test(detail))
+    return ["The gateway has no such route. Check MIDWATCH_URL's path, and that both are of one version."];
   if (status === 401) return ['Check MIDWATCH_TOKEN. A local installation needs none: unset it and pass --data.'];
   if (status === 403) return ['An admin can make a token with another role: `midwatch tokens create --role ROLE`.'];
   return status >= 500 ? ["Run `midwatch doctor`, and look at the gateway's log."] : [];

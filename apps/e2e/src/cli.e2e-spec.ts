@@ -66,6 +66,8 @@ describe('with no server', () => {
   it.each([
     [[], 'Usage:'],
     [['stauts'], 'Did you mean status?'],
+    [['remove', 'a'], "'remove'\nTake it out of its file"],
+    [['backup', '-'], 'not stdin or stdout'],
     [['incidents', 'akc', 'a'], 'Choose from list, ack'],
     [['run'], 'midwatch run --help'],
     [['run', 'a', '--hard'], 'unknown option'],
@@ -258,6 +260,10 @@ overlap: allow
     expect((await midwatch(['status'], { env: { ...env, MIDWATCH_URL } })).stdout).toContain(` at ${MIDWATCH_URL}\n`);
     expect((await midwatch(['status', '--json'], { env: { ...env, MIDWATCH_URL } })).json.url).toBe(MIDWATCH_URL);
     proxy.close();
+
+    const withPath = (path) => midwatch(['status'], { env: { ...env, MIDWATCH_URL: up.url + path } });
+    expect((await withPath('/api/v1/')).stdout).toContain(` at ${up.url}\n`);
+    expect((await withPath('/api')).stderr).toContain("Check MIDWATCH_URL's path");
 
     const overridden = await midwatch(['status', '--data', up.data], { env: { ...env, MIDWATCH_TOKEN: 'another' } });
     expect(overridden.stdout).toMatch(/^nightly\tactive\t/m);

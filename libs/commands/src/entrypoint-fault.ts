@@ -109,6 +109,10 @@ async function isExecutable(path: string): Promise<boolean> {
 /** Empty for a program that may be run and not read. */
 async function startOf(file: string): Promise<string> {
   const handle = await open(file).catch(() => undefined);
-  const read = await handle?.read(Buffer.alloc(FIRST_LINE_BYTES)).finally(() => handle.close());
-  return read?.buffer.toString('utf8', 0, read.bytesRead) ?? '';
+  try {
+    const read = await handle?.read(Buffer.alloc(FIRST_LINE_BYTES));
+    return read?.buffer.toString('utf8', 0, read.bytesRead) ?? '';
+  } finally {
+    await handle?.close();
+  }
 }

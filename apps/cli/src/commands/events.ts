@@ -21,7 +21,9 @@ export async function events(options: ListOptions & FeedQuery & { follow?: boole
     return printList(options, {
       fetch: (limit) => client.events(query, limit),
       show: (items) => printTable(items, COLUMNS),
-      none: 'No events.',
+      none: Object.values(query).some(Boolean)
+        ? 'No event matches. With no filter, this shows which types and subjects there are.'
+        : 'No events.',
     });
   }
 

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { define, onDemand } from './parts';
-import { each, name, nonEmpty, wholeNumber } from './values';
+import { each, fileName, name, nonEmpty, wholeNumber } from './values';
 
 const backup = onDemand(() => import('../commands/backup'));
 const restore = onDemand(() => import('../commands/restore'));
@@ -13,11 +13,11 @@ export function defineOperations(program: Command): void {
     "save the database and the installation's secret, also while it runs",
     'backup nightly.backup',
   )
-    .argument('<file>', 'the file to write; an older backup there is replaced', nonEmpty)
+    .argument('<file>', 'the file to write; an older backup there is replaced', fileName)
     .action(backup('backup'));
 
   define(program, 'restore', 'fill an empty installation from a backup', 'restore nightly.backup --data /srv/midwatch')
-    .argument('<file>', 'a file from `midwatch backup`', nonEmpty)
+    .argument('<file>', 'a file from `midwatch backup`', fileName)
     .option('--print-secret', "only check the file, and print the installation's secret for MIDWATCH_SECRET")
     .action(restore('restore'));
 

@@ -4,6 +4,7 @@ import { Command } from 'commander';
 import { inert } from '../output/text';
 import { defineAdministration } from './administration';
 import { defineDefinitions } from './definitions';
+import { withAdvice } from './guesses';
 import { defineOperations } from './operations';
 import { defineRecords } from './records';
 import { defineRuns } from './runs';
@@ -37,7 +38,7 @@ export function createProgram(): Command {
     .version(version(), '-V, --version', 'print the version')
     .helpOption('-h, --help', 'print this help')
     .configureHelp({ showGlobalOptions: true })
-    .configureOutput({ outputError: (text, write) => write(inert(text)) })
+    .configureOutput({ outputError: (text, write) => write(inert(withAdvice(text))) })
     .showHelpAfterError('See `midwatch --help`.')
     .addHelpText('after', EPILOGUE)
     .exitOverride();

@@ -29,6 +29,12 @@ export function nonEmpty(text: string): string {
   throw new InvalidArgumentError('It is empty.');
 }
 
+/** Elsewhere "-" means stdin or stdout, and a backup must not end up in a file of that name by mistake. */
+export function fileName(text: string): string {
+  if (text !== '-') return nonEmpty(text);
+  throw new InvalidArgumentError('This takes a file, and not stdin or stdout. Name one.');
+}
+
 export function oneOf<Choice extends string>(choices: readonly Choice[]): (text: string) => Choice {
   return (text) => {
     const choice = choices.find((each) => each === folded(text));
