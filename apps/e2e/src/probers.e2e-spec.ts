@@ -265,6 +265,21 @@ it('rebuilds missing checkpoints and the index of batches from the log', async (
   expect([await checkpoints(), await firstSlot()]).toEqual(before);
 });
 
+it('rebuilds a missing checkpoint unasked, with the attempts that it held', async () => {
+  const [prober] = await probersOn('mended');
+  await save('mended', monitorOn('mended', [prober]));
+  const report = (...slots) => prober.report(slots.map((slot) => attempt('mended', { slot })));
+  expect(await report(0)).toEqual(['accepted']);
+  await sql(cluster.postgres.url, "delete from streams where name = 'monitor/mended'");
+  expect(await report(1)).toEqual(['not_assigned']);
+
+  const digest = await cluster.serve(['digest']);
+  await eventually(async () => expect(await report(0)).toEqual(['duplicate']));
+  expect(await report(1)).toEqual(['accepted']);
+  expect(digest.output()).toContain('The monitor mended has no checkpoint');
+  await digest.stop();
+});
+
 it('counts none of its own downtime towards a monitor’s blindness', async () => {
   const [prober] = await probersOn('downtime');
   await save('downtime', monitorOn('downtime', [prober], { blind_after: '10m' }));

@@ -4,6 +4,7 @@ export { LIVE_SCHEMA } from './projection';
 export { PROJECTIONS } from './projections';
 export * from './queries';
 export * from './replay/replay';
+export { SNAPSHOTS } from './replay/snapshots';
 export * from './review';
 export * from './outputs';
 export * from './collections';
