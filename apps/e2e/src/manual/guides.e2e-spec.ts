@@ -3,8 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSyn
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { eventually, startProvider, startReceiver, startService, startUp, tempFolder } from '#libs/testing';
-import { blocksIn } from './markdown';
-import { asPattern, Reader } from './reader';
+import { Reader } from './reader';
 
 const ROOT = join(__dirname, '../../../..');
 const POLL = { MIDWATCH_POLL_MS: '200' };
@@ -46,8 +45,8 @@ async function follow(name, files = {}) {
   mkdirSync(join(reader.cwd, 'node_modules'));
   symlinkSync(ROOT, join(reader.cwd, 'node_modules/midwatch'));
   symlinkSync(join(ROOT, 'node_modules/@anthropic-ai'), join(reader.cwd, 'node_modules/@anthropic-ai'));
-  await reader.follow(page);
-  return { cwd: reader.cwd, lastOutput: reader.lastOutput, page };
+  await reader.follow(page, () => slack.messages.map(({ text }) => text));
+  return { cwd: reader.cwd, lastOutput: reader.lastOutput };
 }
 
 describe('on one installation', () => {
@@ -87,10 +86,9 @@ describe('on one installation', () => {
   });
 
   it.concurrent('gets paged, with the page that the guide shows', async () => {
-    const { page } = await follow('guides/get-paged.md', { 'slack-url.txt': slack.channel.url });
-    const { text } = slack.messages.find(({ text }) => text.includes('AGENT ledger-sync'));
-    const shown = blocksIn(page).find(({ language }) => language === 'text');
-    for (const line of shown.text.trim().split('\n')) expect(text).toMatch(asPattern(line));
+    await follow('guides/get-paged.md', { 'slack-url.txt': slack.channel.url });
+    const { body } = await up.api('GET', '/api/v1/incidents/ledger-sync.unknown.1');
+    expect(body).toMatchObject({ status: 'resolved', paged: true });
   });
 
   it.concurrent('reacts to finished runs', async () => {

@@ -13,8 +13,14 @@ const KEEPS_RUNNING = /\s*# keeps running$/;
 const LOOKS = /^(midwatch (why \S+|incidents|outbox|probers|check \S+)|cat \S+|wc -l \S+)$/;
 
 /** A line of the manual, in which `…` stands for anything, as a pattern for a whole line. */
-export function asPattern(line: string): RegExp {
+function asPattern(line: string): RegExp {
   return new RegExp(`^${line.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&').replaceAll('…', '.*')}$`, 'm');
+}
+
+function assertHas(notices: string[], shown: string): void {
+  const patterns = shown.trim().split('\n').map(asPattern);
+  const isShown = (notice: string): boolean => patterns.every((pattern) => pattern.test(notice));
+  assert(notices.some(isShown), `${notices.join('\n\n')}\nlacks the notice:\n${shown}`);
 }
 
 export class Reader {
@@ -26,12 +32,14 @@ export class Reader {
 
   constructor(private readonly env: NodeJS.ProcessEnv) {}
 
-  async follow(page: string): Promise<void> {
+  /** `received` gives the notices that a channel has so far. */
+  async follow(page: string, received: () => string[] = () => []): Promise<void> {
     try {
       for (const { lead, language, text } of blocksIn(page)) {
         const file = /^`(\S+)`(,.*)?:$/.exec(lead)?.[1];
         if (file) this.write(file, this.withIds(text));
         if (language === 'console') for (const step of text.split(/^\$ /m).slice(1)) await this.take(step);
+        if (language === 'text') await eventually(() => assertHas(received(), text));
       }
     } finally {
       await Promise.all(this.running.splice(0).map((stop) => stop()));

@@ -33,7 +33,7 @@ export class OpenController {
     return text;
   }
 
-  @Route('GET /api/v1/openapi.json', { role: null, summary: 'This document' })
+  @Route('GET /api/v1/openapi.json', { role: null, summary: 'The OpenAPI document of this API' })
   @Header('content-type', 'application/json')
   openApi(): string {
     return openApiJson();
