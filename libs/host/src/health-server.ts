@@ -2,6 +2,7 @@ import { createServer, type Server, type ServerResponse } from 'node:http';
 import type { HealthCheck } from './health';
 import type { Metrics } from './metrics';
 import type { Divert } from './service';
+import { problemOf } from './statuses';
 
 /** The port of a process that has no gateway. */
 export function healthServer(health: HealthCheck, metrics: Metrics, divert: Divert): Server {
@@ -16,7 +17,7 @@ export function healthServer(health: HealthCheck, metrics: Metrics, divert: Dive
     } else {
       response.writeHead(404, { 'content-type': 'application/problem+json' });
       const detail = 'This process serves /health and /metrics. The API is at the gateway.';
-      response.end(JSON.stringify({ type: 'about:blank', title: 'Not Found', status: 404, detail }));
+      response.end(JSON.stringify(problemOf(404, detail)));
     }
   };
   return createServer({ requestTimeout: 60_000 }, (request, response) => {

@@ -1,4 +1,5 @@
-import type { RefusalKind } from '#libs/contracts';
+import { STATUS_CODES } from 'node:http';
+import type { Problem, RefusalKind } from '#libs/contracts';
 
 export const STATUS_OF: Record<RefusalKind, number> = {
   invalid: 400,
@@ -7,3 +8,7 @@ export const STATUS_OF: Record<RefusalKind, number> = {
   too_large: 413,
   too_many: 429,
 };
+
+export function problemOf(status: number, detail: string): Problem {
+  return { type: 'about:blank', title: STATUS_CODES[status] ?? 'Error', status, detail };
+}

@@ -1,10 +1,10 @@
-import { STATUS_CODES, maxHeaderSize } from 'node:http';
+import { maxHeaderSize } from 'node:http';
 import type { Socket } from 'node:net';
 import { Catch, HttpException, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { FastifyReply } from 'fastify';
 import { Refusal, messageOf, type Fault, type Problem } from '#libs/contracts';
 import { Outage } from '#libs/event-log';
-import { Installation, STATUS_OF } from '#libs/host';
+import { Installation, STATUS_OF, problemOf } from '#libs/host';
 import { TooMany } from './too-many';
 import { isUploading } from './upload';
 
@@ -50,10 +50,6 @@ export function refuseConnection({ code = '' }: NodeJS.ErrnoException, socket: S
   const head = `HTTP/1.1 ${problem.status} ${problem.title}\r\ncontent-type: application/problem+json`;
   if (socket.writable) socket.write(`${head}\r\ncontent-length: ${body.length}\r\nconnection: close\r\n\r\n${body}`);
   socket.destroy();
-}
-
-function problemOf(status: number, detail: string): Problem {
-  return { type: 'about:blank', title: STATUS_CODES[status] ?? 'Error', status, detail };
 }
 
 function statusOf(error: unknown): number {

@@ -1,8 +1,8 @@
-import { STATUS_CODES, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Injectable } from '@nestjs/common';
 import { MONITOR_LIMITS, PROBE_LIMITS, Refusal, messageOf, whereJsonBreaks, type AttemptsReply } from '#libs/contracts';
 import { Database, Outage, recordContact } from '#libs/event-log';
-import { Installation, STATUS_OF, type RequestHandler } from '#libs/host';
+import { Installation, STATUS_OF, problemOf, type RequestHandler } from '#libs/host';
 import { UnwelcomeProber, proberContact } from '#libs/monitors';
 import { RateLimit } from '#libs/platform';
 import { Presence } from '../presence';
@@ -19,7 +19,7 @@ const CONTACT_MS = 250;
 type Answer = [status: number, json: string, headers?: Record<string, string>];
 
 function problem(status: number, detail: string, headers?: Record<string, string>): Answer {
-  const json = JSON.stringify({ type: 'about:blank', title: STATUS_CODES[status], status, detail });
+  const json = JSON.stringify(problemOf(status, detail));
   return [status, json, { 'content-type': 'application/problem+json', ...headers }];
 }
 
