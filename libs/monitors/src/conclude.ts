@@ -2,7 +2,7 @@
 import { INSTALLATION, type MonitorState, type NewEvent, type ProbeAttempt, type Read } from '#libs/contracts';
 import { downtimeStream } from '#libs/pings';
 import { readingOf, type History, type Outage } from './history';
-import { at, expiryOf, isBlind, monitorStream, type MonitorStanding } from './monitor';
+import { closedThrough, expiryOf, isBlind, monitorStream, type MonitorStanding } from './monitor';
 import { startOf } from './rules';
 import { iso } from './time';
 import { describeReading, describeSlot } from './wording';
@@ -75,7 +75,7 @@ function downtimeIn(read: Read, from: number, until: number): number {
 export function expiry(read: Read, name: string, monitor: MonitorStanding, now: number): NewEvent[] {
   const since = expiryOf(monitor);
   if (since > now) return [];
-  const history = at(monitor, since).history as History;
+  const history = closedThrough(monitor, since).history as History;
   const { rules } = history;
   const change: Change =
     downtimeIn(read, since - rules.window, since) > 0
@@ -85,7 +85,7 @@ export function expiry(read: Read, name: string, monitor: MonitorStanding, now: 
 }
 
 function blindness(read: Read, name: string, monitor: MonitorStanding, now: number): NewEvent[] {
-  const { doubt, history } = at(monitor, now);
+  const { doubt, history } = closedThrough(monitor, now);
   if (!history || !doubt || doubt.until === null || doubt.until > now) return [];
   const { rules } = history;
   const until = doubt.since + rules.blind + downtimeIn(read, doubt.since, now);

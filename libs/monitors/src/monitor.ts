@@ -43,7 +43,7 @@ export interface MonitorStanding {
 export const isBlind = ({ doubt }: MonitorStanding): boolean => doubt?.until === null;
 
 /** The monitor once the windows that end by `time` have closed. */
-export function at(monitor: MonitorStanding, time: number): MonitorStanding {
+export function closedThrough(monitor: MonitorStanding, time: number): MonitorStanding {
   const history = monitor.history && closeWindows(monitor.history, time);
   if (history === monitor.history && monitor.older.length === 0) return monitor;
   const older = monitor.older
@@ -93,7 +93,7 @@ function doubtIn({ history, doubt }: MonitorStanding, state: MonitorState, time:
 
 function evolve(before: MonitorStanding, event: Fact, name: string): MonitorStanding {
   const time = millisOf(event.time);
-  const monitor = at(before, time);
+  const monitor = closedThrough(before, time);
   const { known, doubt } = monitor;
   switch (event.type) {
     case 'attempts.recorded':

@@ -1,7 +1,7 @@
 import type { AttemptVerdict, NewEvent, ProbeAttempt, Read } from '#libs/contracts';
 import { batchEvent } from './batch';
 import { afterArrivals, expiry } from './conclude';
-import { at, historyOf, monitorStream, withAccepted, type MonitorStanding } from './monitor';
+import { closedThrough, historyOf, monitorStream, withAccepted, type MonitorStanding } from './monitor';
 import { requireProber } from './prober';
 import { EARLY_MS, placeOf, startOf } from './rules';
 import { hasMark } from './slot';
@@ -52,7 +52,7 @@ export function receiveAttempts(read: Read, { prober, attempts }: Batch, now: Da
     let arrivals = monitors.get(attempt.monitor);
     if (!arrivals) {
       const before = read(monitorStream, attempt.monitor);
-      monitors.set(attempt.monitor, (arrivals = { before, monitor: at(before, time), accepted: [] }));
+      monitors.set(attempt.monitor, (arrivals = { before, monitor: closedThrough(before, time), accepted: [] }));
     }
     const verdict = judge(arrivals.monitor, prober, attempt, time);
     if (verdict !== 'accepted') return verdict;
