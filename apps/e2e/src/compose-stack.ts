@@ -11,7 +11,7 @@ import { CHECKOUT, type ComposeProject, type ComposeService } from './compose-pr
 const PORTS = ['4222', '6222', '7433', '8222'];
 const CONFIGS = '/etc/midwatch';
 
-export interface Container {
+interface Container {
   name: string;
   service: ComposeService;
   /** The loopback port that stands for each of its own. */

@@ -22,7 +22,7 @@ interface Command {
   args: { type?: string; entity: Record<string, string>; query: Record<string, unknown>; params: { $id: string } };
 }
 
-export interface Fibery {
+interface Fibery {
   /** An entry for `outputs:`. */
   target: Record<string, string>;
   tasks: Task[];

@@ -24,7 +24,7 @@ export class InputFault extends Error {
   }
 }
 
-export interface InputAccess {
+interface InputAccess {
   expand(text: string): string;
   capture(command: string, timeoutMs: number): Promise<{ ok: true; stdout: string } | { ok: false; error: string }>;
 }

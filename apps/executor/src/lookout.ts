@@ -10,7 +10,7 @@ import { isBrokenJson, isTooOld, jsonOf } from './input-rules';
 import { breaksSchema } from './input-schema';
 import { persist } from './persist';
 
-export interface Candidate {
+interface Candidate {
   runId: string;
   run: OpenRun;
   definition: RunnerDefinition;
@@ -19,7 +19,7 @@ export interface Candidate {
   logged: Unmet | undefined;
 }
 
-export interface Seen {
+interface Seen {
   sightings: Sightings;
   /** What the job gets as its input. */
   input: unknown;

@@ -6,7 +6,7 @@ import { SYSTEM_NETWORK, credentialsIn, type Vantage } from '#libs/probes';
 const DAY_MS = 86_400_000;
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
-export interface WatchSettings {
+interface WatchSettings {
   webhook: URL | undefined;
   slack: URL | undefined;
   afterMs: number;

@@ -4,7 +4,7 @@ import { post } from './post';
 import type { Settings } from './settings';
 
 /** Resolves once the notice is accepted. */
-export type Deliver = (notice: WatchNotice, stop: AbortSignal) => Promise<void>;
+type Deliver = (notice: WatchNotice, stop: AbortSignal) => Promise<void>;
 
 type Watcher = Pick<Settings, 'id' | 'label' | 'origin' | 'watch'>;
 

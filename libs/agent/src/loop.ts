@@ -9,7 +9,7 @@ const CHARS_PER_TOKEN = 4;
 /** The provider did answer, so `retries:` does not take the failure for a transient one. */
 const ANSWERED = { http_status: 200 };
 
-export interface Conversation {
+interface Conversation {
   system: string;
   first: string;
   guardrails: Guardrails;

@@ -11,7 +11,7 @@ type Script = TestProvider['script'];
 
 export const SECRET = 'hunter2-0123456789';
 
-export interface Options extends Partial<Pick<SkillAttempt, 'signal' | 'listOutputs'>> {
+interface Options extends Partial<Pick<SkillAttempt, 'signal' | 'listOutputs'>> {
   kind?: Provider;
   /** A server that is called in the provider's place. */
   baseUrl?: string;
@@ -24,7 +24,7 @@ export interface Options extends Partial<Pick<SkillAttempt, 'signal' | 'listOutp
   onStep?: (step: Step) => void;
 }
 
-export interface Played extends SkillOutcome {
+interface Played extends SkillOutcome {
   provider: TestProvider;
   fallback?: TestProvider;
   steps: Step[];
@@ -79,7 +79,7 @@ export function calling(name: string, ...inputs: unknown[]): Script {
   return [{ tools: inputs.map((input) => ({ name, input })) }, { text: 'Done.' }];
 }
 
-export interface Site {
+interface Site {
   host: string;
   url: string;
   requests: IncomingMessage[];

@@ -5,7 +5,7 @@ import { isTime } from '#libs/archive-file';
 import { LIMITS, NAME, cut, mapStrings, nestsDeeperThan, storable, type LoggedEvent, type Step } from '#libs/contracts';
 import { isArchived, isForeign } from './selection';
 
-export type EventRecord = LoggedEvent & { kind: 'event'; version: number };
+type EventRecord = LoggedEvent & { kind: 'event'; version: number };
 
 export interface OutputRecord {
   kind: 'output';

@@ -24,7 +24,7 @@ import type { World } from './world';
 const CAUSE_TYPES = new Set<string>(CAUSES);
 const TIDY_AFTER = 200;
 
-export type Answer = LoggedEvent<'incident.acknowledged' | 'incident.snoozed' | 'incident.resolved'>;
+type Answer = LoggedEvent<'incident.acknowledged' | 'incident.snoozed' | 'incident.resolved'>;
 
 export interface Witness {
   paged(incident: Incident, at: number): void;

@@ -61,7 +61,7 @@ export interface History {
 }
 
 /** Times are in milliseconds since the epoch. */
-export interface Period {
+interface Period {
   since: number;
   until: number;
 }

@@ -24,7 +24,7 @@ interface Thread extends Record<Side, Page[]> {
   class: IncidentClass;
 }
 
-export type Differences = Pick<BacktestResult, 'added' | 'dropped' | 'moved'>;
+type Differences = Pick<BacktestResult, 'added' | 'dropped' | 'moved'>;
 
 const iso = (time: number): string => new Date(time).toISOString();
 const threadOf = ({ subject, class: name, dependency }: Incident): string => `${subject} ${name} ${dependency}`;

@@ -1,2 +1,2 @@
 export * from './backtest';
-export { editsOf, type Change, type Edits } from './edits';
+export { editsOf, type Edits } from './edits';

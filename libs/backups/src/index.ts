@@ -1,3 +1,3 @@
 export { takeBackup, type Taken } from './backup';
-export { BadBackup, readHeader, verifyBackup, type Credentials, type Header } from './format';
+export { BadBackup, readHeader, verifyBackup, type Header } from './format';
 export { refuseNewer, restoreBackup, type Restored } from './restore';

@@ -17,7 +17,7 @@ export interface Restored extends Settled {
   left_out: string[];
 }
 
-export interface Restore {
+interface Restore {
   url: string;
   file: string;
   kinds: readonly StreamKind<unknown>[];

@@ -6,7 +6,7 @@ const MOST_REDIRECTS = 5;
 const REDIRECTS = [301, 302, 303, 307, 308];
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-export interface Request {
+interface Request {
   url: URL;
   method: string;
   headers: Headers;

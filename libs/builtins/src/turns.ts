@@ -1,7 +1,7 @@
 import { addAbortListener } from 'node:events';
 import pLimit from 'p-limit';
 
-export type InTurn = <Result>(signal: AbortSignal, work: () => Promise<Result>) => Promise<Result>;
+type InTurn = <Result>(signal: AbortSignal, work: () => Promise<Result>) => Promise<Result>;
 
 /** Lets only so many work at once. One that is aborted while it waits leaves at once. */
 export function turns(atOnce: number): InTurn {

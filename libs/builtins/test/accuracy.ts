@@ -4,7 +4,7 @@ import { groupBy } from '../src/words';
 import { generateStatement } from './statement';
 import { generateTexts } from './texts';
 
-export interface Accuracy {
+interface Accuracy {
   /** How many there really are. */
   actual: number;
   precision: number;

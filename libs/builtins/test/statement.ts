@@ -20,7 +20,7 @@ const MIX = [
   'monthly',
 ] as const;
 
-export interface Line {
+interface Line {
   date: string;
   vendor: string;
   amount: number;

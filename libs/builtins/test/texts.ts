@@ -1,7 +1,7 @@
 // Generates short texts whose duplicates are known.
 import { Random } from './random';
 
-export interface Entry {
+interface Entry {
   text: string;
   /** Entries with one origin are duplicates. */
   origin: number;

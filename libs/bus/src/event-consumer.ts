@@ -23,7 +23,7 @@ export interface Batch {
   events: LoggedEvent[];
 }
 
-export interface Subscriber {
+interface Subscriber {
   service: ServiceName;
   /** The position through which it has handled the log. */
   cursor(): Promise<number>;

@@ -15,7 +15,7 @@ const REDELIVERED = 'dead_letter.redelivered';
 const CURSOR_MS = 100;
 const RETRY_DELAYS_MS = [50, 500];
 
-export interface TransportOptions {
+interface TransportOptions {
   service: ServiceName;
   database: Database;
   tail: LogTail;

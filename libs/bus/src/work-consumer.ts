@@ -23,7 +23,7 @@ export interface Taker {
 }
 
 /** Runs a run. It never rejects. */
-export type TakeRun = (runId: string, taker: Taker) => Promise<void>;
+type TakeRun = (runId: string, taker: Taker) => Promise<void>;
 
 /** Takes the runs of one pool and lane, never more than it has room for. Every executor shares one durable consumer. */
 export class WorkConsumer {

@@ -5,7 +5,7 @@ import { refused } from './sender';
 
 const REPLY_CHARS = 65_536;
 
-export interface Call<Reply> {
+interface Call<Reply> {
   url: string;
   headers?: OutgoingHttpHeaders;
   /** JSON. */

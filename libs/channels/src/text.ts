@@ -6,7 +6,7 @@ const HEADLINE_CHARS = 200;
 /** Only characters that need no escaping in any service's markup for a link. */
 const LINK = /^(LOG|ACK) +(https?:\/\/[\w.~:/?#[\]!$&'+,;=%-]+)$/;
 
-export interface Link {
+interface Link {
   label: 'LOG' | 'ACK';
   url: string;
   line: string;

@@ -12,7 +12,7 @@ const SIZE_POLL_MS = 50;
 /** Past its time limit, before a command that ignores SIGTERM is killed. */
 const GRACE_MS = 3000;
 
-export type Captured = { ok: true; stdout: string } | { ok: false; error: string };
+type Captured = { ok: true; stdout: string } | { ok: false; error: string };
 
 /** Runs a helper command as the runner's own runs. Its stdout comes back unmasked; an error is masked. */
 export async function captureCommand(

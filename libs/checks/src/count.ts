@@ -19,7 +19,7 @@ export interface Counting {
   since?: Date;
 }
 
-export type Counted = { ok: true; count: number } | { ok: false; error: string };
+type Counted = { ok: true; count: number } | { ok: false; error: string };
 
 /** Counts from outside the job, by a query, a command or a glob. */
 export async function count(counter: Counter, counting: Counting): Promise<Counted> {

@@ -5,7 +5,7 @@ import { callTimeoutMs, within } from './deadline';
 const MOST_REDIRECTS = 5;
 const REDIRECTS = [301, 302, 303, 307, 308];
 
-export interface Answer {
+interface Answer {
   status: number;
   redirected: boolean;
 }

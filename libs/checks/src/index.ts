@@ -1,5 +1,5 @@
-export { captureCommand, type Captured } from './capture';
-export { count, type Counted, type Counting } from './count';
+export { captureCommand } from './capture';
+export { count, type Counting } from './count';
 export { readFlag, type Flag } from './flag';
 export { checkReadiness } from './readiness';
 export { surroundingsOf, type Surroundings } from './surroundings';

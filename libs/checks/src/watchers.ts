@@ -16,7 +16,7 @@ export const tickStaleMs = (): number => wholeNumberVariable('MIDWATCH_TICK_STAL
 export const heartbeatIntervalMs = (): number =>
   wholeNumberVariable('MIDWATCH_HEARTBEAT_INTERVAL_MS', 300_000, 100, DAY_MS);
 
-export interface ProberContact {
+interface ProberContact {
   prober_id: string;
   enrolled: boolean;
   contact: Date | undefined;

@@ -5,7 +5,7 @@ import { ApiError, Unreachable } from './errors';
 import { readBlocks } from './server-sent';
 import { open, type Access, type Call } from './transport';
 
-export type OnProgress = (progress: StepProgress) => void;
+type OnProgress = (progress: StepProgress) => void;
 
 export async function* download(access: Access, route: string): AsyncGenerator<Uint8Array> {
   const reply = await open(access, { method: 'GET', path: API + route });

@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { type Access, notMidwatch, readText } from './transport';
 
 /** One block of a server-sent event stream. A keep-alive has no data. */
-export interface Block<Data> {
+interface Block<Data> {
   id?: string;
   data?: Data;
 }

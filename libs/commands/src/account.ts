@@ -3,7 +3,7 @@ import { promisify } from 'node:util';
 import { LRUCache } from 'lru-cache';
 import type { Account } from './protocol';
 
-export interface User extends Account {
+interface User extends Account {
   home: string;
 }
 

@@ -7,9 +7,9 @@ import type { Heartbeat, Progress, RunnerDefinition } from '#libs/contracts';
 import { Commands, type CommandAttempt, type CommandOutcome, type OutputChunk, type RunningCommand } from '../src';
 import { HAS_PROC, readStat, readTableFromPs } from '../src/processes/table';
 
-export type Overrides = Partial<RunnerDefinition> & { attempt?: Partial<CommandAttempt> };
+type Overrides = Partial<RunnerDefinition> & { attempt?: Partial<CommandAttempt> };
 
-export interface Job extends RunningCommand {
+interface Job extends RunningCommand {
   chunks: OutputChunk[];
   updates: { progress: Progress; heartbeat: Heartbeat | null }[];
   text(): string;

@@ -47,7 +47,7 @@ export interface EmailChannel extends OfService {
 export type Channel =
   WebhookChannel | PagerDutyChannel | SlackChannel | DiscordChannel | TelegramChannel | NtfyChannel | EmailChannel;
 
-export interface ChannelTraits {
+interface ChannelTraits {
   /** Chat or mail: incidents that open together reach it as one notice. */
   groups: boolean;
   /** It has incidents of its own, so it hears of acknowledgements and does its own repeating. */

@@ -1,3 +1,3 @@
-export { type Conversion, convertCrontab, type Folder, type LeftOut, type Runbook } from './convert';
-export { type Machine, thisMachine } from './machine';
+export { convertCrontab, type Folder } from './convert';
+export { thisMachine } from './machine';
 export { type Owner, ownerByPath } from './owner';

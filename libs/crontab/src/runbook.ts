@@ -9,7 +9,7 @@ const CRON_DEFAULTS = { SHELL: '/bin/sh', PATH: '/usr/bin:/bin' };
 const BOURNE_SHELL = /^(a|ba|da|k|mk|z)?sh$/;
 const IN_BACKGROUND = /(?<![&>|\\])&\s*$|\b(nohup|setsid|disown)\b/;
 
-export interface Draft {
+interface Draft {
   /** The runbook, less its name. */
   keys: Record<string, unknown>;
   /** Where it differs from cron, or may surprise. */

@@ -7,7 +7,7 @@ import { readRules } from './rules';
 const LEAST_PATIENCE_MS = 30_000;
 
 /** All the open letters together. */
-export interface DeadQueue {
+interface DeadQueue {
   depth: number;
   draining: number;
   /** How many are open for each subject that has any. Messages are the installation's own. */

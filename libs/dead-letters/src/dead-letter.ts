@@ -19,7 +19,7 @@ export interface Letter extends Omit<DeadLetter, 'item'> {
 }
 
 /** What a drain needs. It can be large, so it is apart from the letter, which changes with each step. */
-export type Content = { recorded_at: string } & (
+type Content = { recorded_at: string } & (
   | { kind: 'item'; item: unknown; run_id: string }
   | { kind: 'message'; service: string; position: number }
   | { kind: 'notice'; channel: string | null; body: NoticeBody }

@@ -13,7 +13,7 @@ import { readRules } from './rules';
 const MOST_DRAINS = 3;
 const LONGEST_HOLD_MS = 3_600_000;
 
-export interface OfLetter {
+interface OfLetter {
   dead_letter_id: string;
 }
 
@@ -21,7 +21,7 @@ export interface LetterByHand extends OfLetter {
   by: string;
 }
 
-export interface EndRedelivery extends OfLetter {
+interface EndRedelivery extends OfLetter {
   drain: number;
   /** Why the handler failed again, if it did. */
   failure?: string;

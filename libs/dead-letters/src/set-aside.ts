@@ -1,7 +1,7 @@
 import { LIMITS, cut, derivedId, type LoggedEvent, type NewEvent, type Read, type ServiceName } from '#libs/contracts';
 import { deadLetterStream } from './dead-letter';
 
-export interface SetAside {
+interface SetAside {
   service: ServiceName;
   event: LoggedEvent;
   reason: string;

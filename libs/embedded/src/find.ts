@@ -6,7 +6,7 @@ import { output, type Context } from './context';
 import { cacheFolder, lockCache, makeCopy, privateCopies, programEnv } from './private-copy';
 import type { Program } from './programs';
 
-export interface Found {
+interface Found {
   path: string;
   version: string;
 }
@@ -45,7 +45,7 @@ export async function obtain(program: Program, context: Context): Promise<Found>
   }
 }
 
-export async function fetchCopy(program: Program, context: Context): Promise<Found> {
+async function fetchCopy(program: Program, context: Context): Promise<Found> {
   const root = join(cacheFolder(context.env), program.copyName);
   const check = (): Promise<Found> => {
     const paths = program.foldersUnder(root).map((folder) => join(folder, program.name));

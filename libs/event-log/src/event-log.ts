@@ -12,7 +12,7 @@ const MOST_WAITING = 100_000;
 /** Each stream that a decision discovers costs one conflict, so this is far above what contention alone needs. */
 const MOST_CONFLICTS = 5000;
 
-export interface ExecuteOptions<Reply> {
+interface ExecuteOptions<Reply> {
   traceparent?: string;
   /** Makes the answer from the streams as they stand after the command. */
   reply?: (read: Read, events: Fact[]) => Reply;

@@ -17,7 +17,7 @@ export interface StoredEvent {
   parsed?: LoggedEvent;
 }
 
-export interface EventPage {
+interface EventPage {
   events: StoredEvent[];
   /** No later event was committed when it was read. */
   last: boolean;

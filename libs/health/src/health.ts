@@ -57,7 +57,7 @@ export function isFailing({ failing }: Health, layer: Layer, name: string): bool
   return failing[layer]?.failures.some((failure) => failure.name === name) ?? false;
 }
 
-export interface RecordCheck {
+interface RecordCheck {
   runner: string;
   layer: Layer;
   /** The one check that these results speak for, in a layer whose others are made elsewhere. Default: all. */

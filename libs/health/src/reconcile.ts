@@ -2,7 +2,7 @@ import type { NewEvent, Read } from '#libs/contracts';
 import { freezeRunner, isStopped, runbookStream, runnerStream } from '#libs/runs';
 import { healthStream } from './health';
 
-export interface Counts {
+interface Counts {
   runner: string;
   revision: number;
   source: number;

@@ -22,7 +22,7 @@ type Sample = [labels: Record<string, string>, value: number];
 /** A name that ends in `_total` is a counter's, and any other a gauge's. */
 type Family = [name: string, help: string, samples: Sample[] | number];
 
-export interface Scrape {
+interface Scrape {
   contentType: string;
   text: string;
 }

@@ -41,7 +41,7 @@ export function linkedIncidents(read: Read, target: string): IncidentState[] {
   return [...new Set(ids)].flatMap((id) => read(incidentStream, id) ?? []);
 }
 
-export interface AnswerPage {
+interface AnswerPage {
   target: string;
   answer: 'acknowledge' | 'snooze';
 }

@@ -12,7 +12,7 @@ import { readSubject } from './subject';
 import { troubleStream } from './trouble';
 import { incidentText, statusText } from './wording';
 
-export interface Announce {
+interface Announce {
   incident_id: string;
   lastGood: Date | undefined;
   surroundings: Surroundings;

@@ -108,7 +108,7 @@ export function unwanted(notice_id: string, subject: string): NewEvent {
   return { type: 'notice.dropped', subject, data: { notice_id, reason: 'its incident was acknowledged or resolved' } };
 }
 
-export interface SendBatch {
+interface SendBatch {
   batch_id: string;
   surroundings: Pick<Surroundings, 'gatewayUrl'>;
 }

@@ -27,7 +27,7 @@ export const channelStream: StreamKind<{ since: string; detail: string } | null>
   evolve: (_, event) => (event.type === 'channel.failed' ? { since: event.time, detail: event.data.detail } : null),
 };
 
-export interface ObserveChannel {
+interface ObserveChannel {
   channel: string;
   /** The last try of a notice, or a test. */
   delivery: Delivery;

@@ -15,14 +15,14 @@ const LONGEST_DELAY_MS = 300_000;
 /** A channel that asks to be left alone for longer than this has refused the notice. */
 const LONGEST_RETRY_AFTER_MS = 3_600_000;
 
-export interface BeginDelivery {
+interface BeginDelivery {
   notice_id: string;
   /** How long the sender may take, after which its silence counts as an uncertain outcome. */
   patienceMs: number;
   surroundings: Surroundings;
 }
 
-export interface SettleDelivery {
+interface SettleDelivery {
   notice_id: string;
   attempt: number;
   delivery: Delivery;

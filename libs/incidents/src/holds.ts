@@ -32,7 +32,7 @@ export const silenceStream: StreamKind<string | null> = {
     event.type === 'runner.silenced' || event.type === 'monitor.silenced' ? event.data.until : null,
 };
 
-export interface SilenceRunner {
+interface SilenceRunner {
   runner: string;
   seconds: number;
   by: string;
@@ -43,7 +43,7 @@ export function silenceRunner(read: Read, { runner, seconds, by }: SilenceRunner
   return [{ type: 'runner.silenced', subject: runner, data: { runner, until: after(seconds, now), by } }];
 }
 
-export interface SilenceMonitor extends Omit<SilenceRunner, 'runner'> {
+interface SilenceMonitor extends Omit<SilenceRunner, 'runner'> {
   monitor: string;
 }
 

@@ -44,7 +44,7 @@ export function incidentId(subject: string, incidentClass: IncidentClass, ordina
   return `${subject}.${incidentClass}.${ordinal}`;
 }
 
-export function isIncidentId(id: string): boolean {
+function isIncidentId(id: string): boolean {
   return INCIDENT_ID.test(id);
 }
 

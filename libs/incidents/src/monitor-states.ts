@@ -14,7 +14,7 @@ export const remarkedStream: StreamKind<{ degraded?: string; unknown?: string }>
     type === 'monitor.remarked' ? { ...times, [data.state]: data.changed_at } : times,
 };
 
-export interface AnnounceState {
+interface AnnounceState {
   event: LoggedEvent<'monitor.state_changed'>;
   surroundings: Surroundings;
 }

@@ -14,7 +14,7 @@ export interface OpenNotice extends Pick<EventData['notice.queued'], 'channel' |
   traceparent: string;
 }
 
-export type NoticeState =
+type NoticeState =
   | OpenNotice
   | { phase: 'absent' }
   | { phase: 'batched'; batch_id: string; subject: string; body: NoticeBody }

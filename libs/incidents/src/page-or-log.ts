@@ -3,7 +3,7 @@ import { nextSlot, parseSchedule } from '#libs/runs';
 
 const HOUR_MS = 3_600_000;
 
-export interface Failure {
+interface Failure {
   row: AlertRow;
   scheduled: boolean;
   slot?: string | null;
@@ -32,7 +32,7 @@ export function pageOrLog(failure: Failure, definition: RunnerDefinition | undef
   return { row, answers, page: stuck, rule };
 }
 
-export function isStateError(row: AlertRow): boolean {
+function isStateError(row: AlertRow): boolean {
   return row === 'state' || row === 'stale_input';
 }
 

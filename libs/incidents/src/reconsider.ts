@@ -9,7 +9,7 @@ import { planRecheck } from './rechecks';
 import { readMonitor } from './subject';
 import { liveIncidents, troubleStream } from './trouble';
 
-export interface Reconsider {
+interface Reconsider {
   /** It has resolved, or its page is held. */
   incident_id: string;
   /** The position of the event that said so. */

@@ -21,7 +21,7 @@ interface OfTrack {
 }
 
 /** An index of one subject's incidents. It is all that a healthy runner's success has to read. */
-export interface Trouble {
+interface Trouble {
   /** The position of the newest event that was counted, so that a redelivery counts nothing twice. */
   cause: number;
   streak: number;

@@ -7,7 +7,7 @@ const NAMES_LISTED = 4;
 const MEMBERS_LISTED = 8;
 const MEMBER_CHARS = 120;
 
-export interface Setting {
+interface Setting {
   definition: Subject | undefined;
   baseUrl: string;
   lastGood: Date | undefined;

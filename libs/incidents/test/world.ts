@@ -6,7 +6,7 @@ import * as alerts from '../src';
 
 export const HOUR = 3_600_000;
 export const OWNER = 'ops@example.org';
-export const NOON = '2027-03-01T12:00:05Z';
+const NOON = '2027-03-01T12:00:05Z';
 const WEBHOOK = { type: 'webhook', url: '${URL}', secret: '${SECRET}' } as const;
 const CHANNELS: Settings['channels'] = {
   ...Object.fromEntries(['phone', 'log', 'ada', 'ben', 'cy'].map((name) => [name, WEBHOOK])),

@@ -17,7 +17,7 @@ type Sound =
   | { kind: 'runner'; definition: RunnerDefinition }
   | { kind: 'monitor'; definition: MonitorDefinition }
   | { kind: 'settings'; settings: Settings };
-export type Checked = Sound | { kind: 'faulty'; faults: Fault[] };
+type Checked = Sound | { kind: 'faulty'; faults: Fault[] };
 
 export const TOO_DEEP = [`The document nests deeper than ${LIMITS.nesting} levels.`, 'Flatten it.'] as const;
 export const TOO_LARGE = [

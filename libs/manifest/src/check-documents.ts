@@ -22,7 +22,7 @@ export interface CheckedSources {
   faults: Fault[];
 }
 
-export interface CheckedDocuments extends CheckedSources {
+interface CheckedDocuments extends CheckedSources {
   /** By the folders that the runners name. */
   skills: Map<string, SkillFolder>;
 }

@@ -1,5 +1,5 @@
-export { type Checked, checkDocument } from './check-document';
-export { type CheckedDocuments, checkDocuments } from './check-documents';
+export { checkDocument } from './check-document';
+export { checkDocuments } from './check-documents';
 export { type Loaded, loadPaths } from './files/load-paths';
 export { runbookSchema } from './schema';
 export { STARTER_FILES } from './starter-files';

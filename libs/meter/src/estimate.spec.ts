@@ -1,6 +1,6 @@
 import { survey, worstCaseOf } from './estimate';
 import { withChanges } from './json';
-import { costOf, hasKnownPrice, loadPrices } from './prices';
+import { costOf, loadPrices } from './prices';
 import { streamReader } from './reply-readers';
 import { PAID_ROUTES } from './routes';
 import { upstreamOf } from './upstream';
@@ -10,6 +10,8 @@ const tokens = (input, output = 0, cache_write = 0) => ({ input, output, cache_w
 const plain = { writtenForAnHour: 0, searches: 0 };
 
 describe('prices', () => {
+  const hasKnownPrice = async (model, overrides?) => (await loadPrices(overrides)).tariffOf(model).known;
+
   it('come from the library, or from the owner', async () => {
     expect(await hasKnownPrice('anthropic/claude-sonnet-4-5-20250929')).toBe(true);
     expect(await hasKnownPrice('openai/claude-sonnet-4-5')).toBe(false);

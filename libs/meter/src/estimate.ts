@@ -5,7 +5,7 @@ import type { Tariff, Terms } from './prices';
 import type { PaidRoute } from './routes';
 
 /** The figures of the upper estimate. `docs/budgets.md` states them. */
-export const ESTIMATE = {
+const ESTIMATE = {
   /** The prompt that a provider adds to explain tools, and the definition of each tool that it supplies itself. */
   toolsTokens: 1000,
   suppliedToolTokens: 2000,
@@ -22,7 +22,7 @@ const IMAGES = ['image', 'image_url', 'input_image', 'computer_screenshot'];
 const UNSEEN = ['file', 'input_file', 'item_reference', 'container_upload'];
 
 /** What a request holds beside text. */
-export interface Survey {
+interface Survey {
   images: number;
   imageBytes: number;
   /** It names input that the provider holds or unpacks, such as a PDF or a stored conversation. */
@@ -57,7 +57,7 @@ export function survey(body: Json): Survey {
   return found;
 }
 
-export interface Measured {
+interface Measured {
   provider: Provider;
   route: PaidRoute;
   body: Json;

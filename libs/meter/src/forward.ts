@@ -24,7 +24,7 @@ export interface Exchange {
 }
 
 /** `rejected`: the provider said no, or was never reached. Otherwise it may bill. */
-export type Delivery = 'rejected' | 'accepted';
+type Delivery = 'rejected' | 'accepted';
 
 function without(headers: IncomingHttpHeaders, names: Set<string>): IncomingHttpHeaders {
   const kept: IncomingHttpHeaders = {};

@@ -10,7 +10,7 @@ type Overrides = Record<string, Price>;
 const PROVIDERS: Provider[] = ['anthropic', 'openai'];
 
 /** Dollars for a million tokens, which is micro-dollars for one. `search` is micro-dollars for one search. */
-export interface Rates extends Required<Price> {
+interface Rates extends Required<Price> {
   cache_write_1h: number;
   search: number;
 }
@@ -113,9 +113,4 @@ export class Prices {
 
 export async function loadPrices(overrides: Overrides = {}): Promise<Prices> {
   return new Prices(await import('@pydantic/genai-prices'), overrides);
-}
-
-/** Whether `<provider>/<model>` has a price of its own, and is not charged the dearest. */
-export async function hasKnownPrice(model: string, overrides?: Overrides): Promise<boolean> {
-  return (await loadPrices(overrides)).tariffOf(model).known;
 }

@@ -23,7 +23,7 @@ const MOST_SPARES = 64;
 /** A conversation grows, so a spare is a little larger than the last call. */
 const SPARE_GROWTH = 1.25;
 
-export interface ReservationEvents {
+interface ReservationEvents {
   /** A provider billed past a budget. */
   passed(reason: string): void;
   failed(error: unknown): void;

@@ -25,7 +25,7 @@ export interface MeteredUsage {
   refusal?: string;
 }
 
-export interface SessionOptions {
+interface SessionOptions {
   attempt: OfAttempt;
   /** The parent of its calls' spans. */
   traceparent?: string;

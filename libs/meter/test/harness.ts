@@ -8,7 +8,7 @@ import { loadPrices, MeterServer, Session, upstreamOf, type Books, type MeteredU
 
 export const PRICE: Price = { input: 3, cache_read: 0.3, cache_write: 3.75, output: 15 };
 
-export interface Rig {
+interface Rig {
   providers: Record<'anthropic' | 'openai', TestProvider>;
   anthropic: Anthropic;
   openai: OpenAI;

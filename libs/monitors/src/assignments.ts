@@ -10,7 +10,7 @@ import {
 import { changedMonitor, type MonitorFile } from './file';
 import { millis } from './rules';
 
-export interface Desk {
+interface Desk {
   /** It moves whenever an assignment may have. With the time in it, a restored database repeats none. */
   edition: string;
   checks: (ManualCheck & { prober: string; until: string })[];

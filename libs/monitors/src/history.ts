@@ -6,7 +6,7 @@ import { verdictOf, withMark, type Marks } from './slot';
 /** The start of an outage that an earlier revision left open. */
 export const BEFORE_SLOTS = -1;
 
-export interface Streaks {
+interface Streaks {
   failing: number;
   passing: number;
   /** The first slot of the outage that is open. */

@@ -13,7 +13,7 @@ export * from './file';
 export * from './grid';
 export * from './keys';
 export * from './manual-check';
-export { isBlind, monitorStream, type MonitorStanding } from './monitor';
+export { monitorStream, type MonitorStanding } from './monitor';
 export * from './prober';
 export * from './receive';
 export * from './revisions';

@@ -18,7 +18,7 @@ import { iso } from './time';
 /** Two polls, and a little for the answer to travel. */
 const DELIVERY_MS = 25_000;
 
-export interface ManualCheckStanding {
+interface ManualCheckStanding {
   monitor: string;
   until: string;
   probes: { probe: string; prober: string }[];

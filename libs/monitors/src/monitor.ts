@@ -19,7 +19,7 @@ const UNAWARE_MS = 60_000;
 const FIRST_POLL_MS = 15_000;
 
 /** An outage that is in the log. It keeps its number because `slot` stays inside it, whatever arrives later. */
-export interface KnownOutage {
+interface KnownOutage {
   outage: number;
   slot: number;
   resolved: boolean;

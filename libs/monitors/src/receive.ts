@@ -6,12 +6,12 @@ import { requireProber } from './prober';
 import { EARLY_MS, placeOf, startOf } from './rules';
 import { hasMark } from './slot';
 
-export interface Batch {
+interface Batch {
   prober: string;
   attempts: ProbeAttempt[];
 }
 
-export interface Reception {
+interface Reception {
   events: NewEvent[];
   /** One for each attempt, in order. */
   results: AttemptVerdict[];

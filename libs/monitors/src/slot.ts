@@ -13,7 +13,7 @@ export const VOUCHED = 'v';
 /** It failed, and so did its canary. */
 export const CUT_OFF = 'x';
 
-export type Evidence = Pick<ProbeAttempt, 'number' | 'passed' | 'canary_passed'>;
+type Evidence = Pick<ProbeAttempt, 'number' | 'passed' | 'canary_passed'>;
 
 export function hasMark({ tries }: Rules, marks: Marks, place: number, number: number): boolean {
   return (marks[place * tries + number - 1] ?? MISSING) !== MISSING;
@@ -38,7 +38,7 @@ export function outcomeOf({ tries }: Rules, marks: Marks, place: number): string
   return mark;
 }
 
-export const isFailure = (mark: string): boolean => mark !== MISSING && mark !== PASSED;
+const isFailure = (mark: string): boolean => mark !== MISSING && mark !== PASSED;
 
 export function verdictOf(rules: Rules, marks: Marks): SlotVerdict {
   const { probes, quorum } = rules;

@@ -9,7 +9,7 @@ const NAMED = 20;
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[?::1\]?)$/;
 
 /** The probers without which no slot of the monitor could fail, whatever the others saw. */
-export function indispensableProbers(monitor: MonitorFile): string[] {
+function indispensableProbers(monitor: MonitorFile): string[] {
   const rules = { ...rulesOf(monitor), tries: 1 };
   return [...new Set(monitor.probes.map(({ prober }) => prober))].filter((lost) => {
     const marks = rules.probes.map(([, prober, , canary]) => (prober === lost ? MISSING : canary ? VOUCHED : FAILED));

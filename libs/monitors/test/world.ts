@@ -16,8 +16,8 @@ import {
 export const CANARY = 'https://canary.test/';
 export const NAME = 'ledger';
 
-export type Row = [slot: number, probe: string, number: number, passed: boolean, canary?: boolean | null];
-export type Probes = Record<string, { network: string; canary: boolean }>;
+type Row = [slot: number, probe: string, number: number, passed: boolean, canary?: boolean | null];
+type Probes = Record<string, { network: string; canary: boolean }>;
 
 export function monitorOf(keys: Partial<MonitorDefinition> = {}): MonitorDefinition {
   return {

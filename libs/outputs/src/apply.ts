@@ -3,7 +3,7 @@ import { gateStream } from '#libs/runs';
 import { outputStream, WHEN_UNFROZEN, type RunOutputState } from './output';
 
 type OfOutput = EventData['output.sent'];
-export type Applicable = OfOutput & Pick<Output, 'title' | 'body' | 'key'>;
+type Applicable = OfOutput & Pick<Output, 'title' | 'body' | 'key'>;
 
 /** An output's events carry the trace of the run that staged it. */
 export function envelopeOf({ origin, traceparent }: RunOutputState): { subject: string; traceparent: string } {

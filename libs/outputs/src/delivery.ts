@@ -7,13 +7,13 @@ const FIRST_DELAY_MS = 1000;
 const GROWTH = 3;
 const LONGEST_DELAY_MS = 3_600_000;
 
-export interface BeginWrite {
+interface BeginWrite {
   output_id: string;
   /** How long the call and the record of its outcome may take. */
   patienceMs: number;
 }
 
-export interface SettleWrite {
+interface SettleWrite {
   output_id: string;
   attempt: number;
   delivery: Delivery;

@@ -29,7 +29,7 @@ export interface OutputState {
   due_at: string | null;
 }
 
-export interface Origin {
+interface Origin {
   run_id: string;
   runner: string;
   revision: number;
@@ -105,7 +105,7 @@ export const outputKeyStream: StreamKind<string | null> = {
   isWorthCaching: () => false,
 };
 
-export function noSuchOutput(id: string): Refusal {
+function noSuchOutput(id: string): Refusal {
   return new Refusal(
     'not_found',
     `There is no output ${JSON.stringify(cut(id, 100))}. \`midwatch outputs\` lists them.`,

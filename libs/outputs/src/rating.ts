@@ -1,7 +1,7 @@
 import { NO_IDS, Refusal, type NewEvent, type Rating, type Read, type StreamKind } from '#libs/contracts';
 import { noSuchRun, runStream } from '#libs/runs';
 
-export interface RateRun {
+interface RateRun {
   run_id: string;
   rating: Rating | null;
   by: string;

@@ -8,7 +8,7 @@ export interface Review {
   by: string;
 }
 
-export interface PostWorkItem {
+interface PostWorkItem {
   /** It derives from the item's key if there is one. */
   output_id: string;
   title: string;

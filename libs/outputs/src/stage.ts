@@ -15,7 +15,7 @@ import { keyId, outputId, outputKeyStream } from './output';
 
 const TITLES_ANNOUNCED = 5;
 
-export interface EndWithOutputs extends EndAttempt {
+interface EndWithOutputs extends EndAttempt {
   outputs?: StagedOutput[];
 }
 

@@ -23,7 +23,7 @@ const CHANGES = [
 const OF_CREATION = new Set<string>(CREATED);
 const OF_OUTPUT = new Set<string>([...CREATED, ...CHANGES]);
 
-export type CreatedFact = Fact<(typeof CREATED)[number]>;
+type CreatedFact = Fact<(typeof CREATED)[number]>;
 export type OutputFact = CreatedFact | Fact<(typeof CHANGES)[number]>;
 
 export const CREATED_TYPES: readonly string[] = CREATED;

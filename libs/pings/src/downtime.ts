@@ -23,7 +23,7 @@ export const downtimeStream: StreamKind<Stretch[]> = {
   },
 };
 
-export interface Silence {
+interface Silence {
   /** When a replica was last known to be at work. */
   since: number;
   /** A silence no longer than this is no downtime. */

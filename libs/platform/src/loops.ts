@@ -11,7 +11,7 @@ const RECOVERED_AFTER_MS = 2000;
 const SLOWEST_FAILURE_MS = 60_000;
 
 /** One turn of a loop. It resolves to the milliseconds until the next, and returns soon after `stopping` aborts. */
-export type Step = (stopping: AbortSignal) => Promise<number>;
+type Step = (stopping: AbortSignal) => Promise<number>;
 
 /** A task that repeats until it is stopped, and outlives its own failures. */
 export class Loop {

@@ -1,5 +1,5 @@
-export { credentialsIn, type Credentials } from './credentials';
+export { credentialsIn } from './credentials';
 export { canaryUrl, checkKeys } from './folders';
-export { SYSTEM_NETWORK, type Network } from './network';
-export { runCheck, type Outcome } from './run-check';
+export { SYSTEM_NETWORK } from './network';
+export { runCheck } from './run-check';
 export type { Vantage } from './trial';

@@ -2,7 +2,7 @@ import { PROBE_LIMITS, cut, messageOf, storable, typeOfCheck, type Check, type P
 import { PERFORMERS } from './folders';
 import { Trial, type Observations, type Vantage } from './trial';
 
-export type Outcome = Observations & Pick<ProbeAttempt, 'passed' | 'duration_ms' | 'error'>;
+type Outcome = Observations & Pick<ProbeAttempt, 'passed' | 'duration_ms' | 'error'>;
 
 async function perform(trial: Trial, check: Check): Promise<void> {
   const type = typeOfCheck(check);

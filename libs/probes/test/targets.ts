@@ -5,7 +5,7 @@ import type { AddressInfo, Server, Socket } from 'node:net';
 import { join } from 'node:path';
 import { tempFolder } from '#libs/testing';
 
-export interface Target {
+interface Target {
   port: number;
   /** As for plain HTTP. */
   origin: string;

@@ -13,7 +13,7 @@ const MONITORS_AT_ONCE = 200;
 const PROJECTOR_PATIENCE_MS = 30_000;
 const BATCHES = "events where type = 'attempts.recorded'";
 
-export interface Day {
+interface Day {
   from: Date;
   until: Date;
   /** The position of its last batch. */

@@ -3,7 +3,7 @@ import { EVENTS_STREAM } from '#libs/contracts';
 import type { Sql } from '#libs/event-log';
 
 /** The position through which nothing needs the log any more, and what needs the event after it. */
-export interface Passed {
+interface Passed {
   position: number;
   by: string;
 }

@@ -1,7 +1,7 @@
 import { LIMITS } from '#libs/contracts';
 import type { Sql } from '#libs/event-log';
 
-export interface Chunk {
+interface Chunk {
   /** Its place in everything that the attempt printed. */
   offset: number;
   text: string;

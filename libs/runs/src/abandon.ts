@@ -6,7 +6,7 @@ import { freezeRunner } from './gate';
 import { isOpen, runStream } from './run';
 import { readRevision } from './runbook';
 
-export interface AbandonRun {
+interface AbandonRun {
   run_id: string;
   progress: LeasedProgress;
   why: string;

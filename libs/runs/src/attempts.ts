@@ -20,7 +20,7 @@ export interface EndAttempt {
   successor?: StartAttempt;
 }
 
-export interface LoseAttempt {
+interface LoseAttempt {
   run_id: string;
   attempt: number;
   progress: LeasedProgress;

@@ -11,7 +11,7 @@ import { readRunner, runnerStream } from './runner';
 import type { Switch } from './switches';
 
 /** What keeps a runner's runs from starting. Every start reads it, so it is apart from the runner's busy stream. */
-export interface Gate {
+interface Gate {
   /** Why each of the two kill switches is on. */
   killed: Record<KillSource, string | null>;
   /** The symptom that froze it. */
@@ -56,7 +56,7 @@ export function whyKilled({ killed }: Gate): string | null {
   return killed.command ?? killed.flag;
 }
 
-export function isShut(gate: Gate): boolean {
+function isShut(gate: Gate): boolean {
   return whyKilled(gate) !== null || gate.frozen !== null;
 }
 

@@ -5,13 +5,13 @@ const TERM = /^(input_revision|prompt_version|slot|input(\.[\w-]+)+)$/;
 const MOST_TERMS = 20;
 
 /** Whether an idempotency key is taken. Its id is the runner's name and the key. */
-export interface KeyState {
+interface KeyState {
   /** The run whose attempt is under way with it. */
   holder: string | null;
   succeeded_in: string | null;
 }
 
-export interface KeyFacts {
+interface KeyFacts {
   input_revision: string;
   prompt_version: string;
   slot: string | null;

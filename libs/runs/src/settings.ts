@@ -17,7 +17,7 @@ const NAMED = ['channels', 'rotations'];
 /** The file that each entry came from. An entry is a key, or one of `channels/NAME` and `rotations/NAME`. */
 export type Origins = Record<string, string>;
 
-export interface SaveSettings {
+interface SaveSettings {
   settings: Settings;
   origins: Origins;
   /** The files that `settings` speaks for in full. What they used to set, and no longer do, is removed. */

@@ -6,7 +6,7 @@ import { nextSlot, parseSchedule, type Schedule } from './schedule';
 /** Missed slots that do not run each get a record, up to this many. One more record stands for all the older ones. */
 const SKIPS_LISTED = 100;
 
-export interface TakeSlots {
+interface TakeSlots {
   runner: string;
   /** Slots before this time passed while no scheduler was at work. */
   missedBefore: number;

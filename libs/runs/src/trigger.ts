@@ -36,7 +36,7 @@ export function triggerRun(read: Read, command: TriggerRun): NewEvent[] {
   );
 }
 
-export interface TriggerByEvent {
+interface TriggerByEvent {
   runner: string;
   run_id: string;
   trigger: 'event' | 'chain';

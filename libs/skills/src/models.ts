@@ -1,6 +1,6 @@
 import { DEFAULT_MODEL, type Provider, type RunnerDefinition, type Settings } from '#libs/contracts';
 
-export interface ModelChoice {
+interface ModelChoice {
   /** The model, and then its fallback if it has one. */
   models: string[];
   providers: Partial<Record<Provider, { baseUrl?: string }>>;

@@ -11,7 +11,7 @@ import {
 import { isPinned, pinOf } from './pin';
 
 /** What a version holds. */
-export interface SkillContent {
+interface SkillContent {
   /** The Markdown of `SKILL.md`, after its front matter. */
   instructions: string;
   /** By path, `SKILL.md` among them. */
@@ -73,7 +73,7 @@ export function readSkillContent(read: Read, pin: string): Skill & SkillContent 
   return { ...skill, ...(JSON.parse(texts.join('')) as SkillContent) };
 }
 
-export interface Publication {
+interface Publication {
   /** The version of each folder, by its hash. */
   versions: Map<string, Skill>;
   events: NewEvent[];

@@ -23,7 +23,7 @@ export function recordSize(read: Read, database_bytes: number, now: Date): NewEv
   return [{ type: 'storage.measured', subject: INSTALLATION, data: { database_bytes } }];
 }
 
-export interface Growth {
+interface Growth {
   bytesPerDay: number;
   /** The time over which it was measured. */
   spanMs: number;

@@ -13,7 +13,7 @@ export const HAS_BROWSER = executablePath !== null || Boolean(process.env.CI);
 export const PHONE = { width: 390, height: 844 };
 export const DESK = { width: 1440, height: 900 };
 
-export interface TabOptions {
+interface TabOptions {
   /** Default: the owner. */
   role?: Role;
   viewport?: typeof DESK;
@@ -22,7 +22,7 @@ export interface TabOptions {
   base?: string;
 }
 
-export interface Tab {
+interface Tab {
   page: Page;
   /** Loads a view, and waits until it has its data. */
   go: (path: string) => Promise<void>;

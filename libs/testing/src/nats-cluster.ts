@@ -5,7 +5,7 @@ import { loadEmbedded, type Child } from '#libs/embedded';
 import { eventually } from './eventually';
 import { tempFolder } from './temp-folder';
 
-export interface NatsNode {
+interface NatsNode {
   name: string;
   port: number;
   start(): Promise<void>;

@@ -5,7 +5,7 @@ import type { Access, ApiReply } from './access';
 import { jsonOrUndefined } from './cli';
 
 /** What a request gets wrong, or does differently. */
-export interface Signing {
+interface Signing {
   key?: string;
   timestamp?: number;
   /** The purpose that the signature is made for. */

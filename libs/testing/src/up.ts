@@ -6,7 +6,7 @@ import { launchCli } from './cli';
 import { whenUp, type Daemon } from './daemon';
 import { dataFolder } from './data-folder';
 
-export interface UpOptions {
+interface UpOptions {
   paths?: string[];
   env?: NodeJS.ProcessEnv;
   /** Default: a new folder. Pass an earlier one to start that installation again, or an empty one for a whole first start. */

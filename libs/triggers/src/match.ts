@@ -4,7 +4,7 @@ import { depthBelow } from './depth';
 import { entryStream, hasFailed } from './entry';
 import type { Match } from './listeners';
 
-export interface MatchEvent {
+interface MatchEvent {
   event: LoggedEvent;
   matches: Match[];
 }

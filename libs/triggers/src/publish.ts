@@ -16,7 +16,7 @@ import { isRunId } from './depth';
 /** Each part is one token of a NATS subject. */
 const TYPE = /^([A-Za-z0-9_-]{1,63})\.[A-Za-z0-9_-]{1,63}$/;
 
-export interface Publish {
+interface Publish {
   event_id: string;
   source: string;
   type: string;

@@ -31,7 +31,7 @@ export const missedStream: StreamKind<Missed> = {
     type === 'prober.missed' ? { ...missed, mails: missed.mails + 1 } : { ...missed, told_at: time },
 };
 
-export interface WatchProber {
+interface WatchProber {
   prober_id: string;
   /** Its newest signed contact. */
   contact: Date | undefined;

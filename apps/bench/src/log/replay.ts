@@ -9,7 +9,7 @@ const READING = 'reading and parsing the log with `pg`';
 const PAGE = 5000;
 
 /** Gives the number of events. The driver parses each one's JSON, and is spared its slow parsing of times. */
-export function readLog(url: string): Promise<number> {
+function readLog(url: string): Promise<number> {
   return withSession(url, async (client) => {
     for (let read = 0; ;) {
       const { rows } = await client.query<{ data: object }>({

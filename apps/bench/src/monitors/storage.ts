@@ -15,7 +15,7 @@ const EARLY_MS = 5000;
 /** Batches that each prober has under way. */
 const IN_FLIGHT = 2;
 
-export interface Storage {
+interface Storage {
   perSecond: number;
   /** Of the events' JSON, for each attempt. */
   jsonBytes: number;

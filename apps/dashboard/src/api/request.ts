@@ -3,7 +3,7 @@ import type { Problem } from '#libs/contracts';
 /** Where Midwatch is. Behind a reverse proxy it may have a path. */
 export const ROOT = new URL(document.baseURI);
 
-export type Method = 'GET' | 'POST' | 'PUT' | 'DELETE';
+type Method = 'GET' | 'POST' | 'PUT' | 'DELETE';
 export type Query = Record<string, string | number | boolean | null | undefined>;
 
 export class Refused extends Error {

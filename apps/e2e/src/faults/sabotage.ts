@@ -1,7 +1,7 @@
 // Bugs that `--sabotage` puts into the services as they load, to show that the suite finds them. No file is changed.
 import type { Guarantee } from './checker';
 
-export interface Bug {
+interface Bug {
   /** Under `dist/`. */
   file: string;
   sound: string;

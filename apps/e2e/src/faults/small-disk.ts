@@ -17,7 +17,7 @@ export function onSmallDisk(dir: string, bytes = BYTES): [string, ...string[]] |
   return spawnSync('unshare', [...args, 'true']).status === 0 ? ['unshare', ...args] : undefined;
 }
 
-export function isSmallDisk(dir: string): boolean {
+function isSmallDisk(dir: string): boolean {
   const { type, blocks, bsize } = statfsSync(dir);
   return type === TMPFS && blocks * bsize === BYTES && statSync(dir).dev !== statSync(dirname(dir)).dev;
 }

@@ -1,6 +1,6 @@
 // As much of Markdown as the manual uses.
 
-export interface Block {
+interface Block {
   /** The line before it, past the blank one. */
   lead: string;
   language: string;

@@ -1,6 +1,6 @@
 import { ABSENT, lineOf, type Listing } from './listing';
 
-export interface Change {
+interface Change {
   /** Whether a program that was written against the old listing may stop working. */
   breaks: boolean;
   what: string;

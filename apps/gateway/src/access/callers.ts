@@ -15,7 +15,7 @@ const UNKNOWN = {
   session: 'That session has ended. `midwatch login` prints a new link.',
 };
 
-export interface Credential {
+interface Credential {
   kind: 'token' | 'session';
   secret: string;
   claim: Claim;

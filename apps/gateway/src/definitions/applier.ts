@@ -21,7 +21,7 @@ interface Saved {
 }
 
 /** What an edit through the API adds to an apply. */
-export interface Edit {
+interface Edit {
   remove?: string[];
   removeMonitors?: string[];
   /** Throws if it must not be saved. What it reads guards the append. */

@@ -21,7 +21,7 @@ export interface ApplyAll extends Apply {
   skills: Record<string, SkillFolder>;
 }
 
-export interface Decided {
+interface Decided {
   events: NewEvent[];
   /** As they are once it is saved. */
   settings: Settings;

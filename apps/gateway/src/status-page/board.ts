@@ -5,7 +5,7 @@ import { ReadModels, publicEntries } from '#libs/read-models';
 import type { Badged } from './badge';
 import { statusPage } from './page';
 
-export interface View {
+interface View {
   page: Buffer;
   /** By the end of the badge's path, as in `monitors/api.svg`. */
   badges: Map<string, Badged>;

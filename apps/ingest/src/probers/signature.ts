@@ -7,7 +7,7 @@ const TOLERATED_SECONDS = 300;
 
 export class Unsigned extends Error {}
 
-export interface Claim {
+interface Claim {
   prober: string;
   timestamp: string;
   signature: Buffer;

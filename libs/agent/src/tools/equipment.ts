@@ -10,7 +10,7 @@ import { sqlTool } from './sql';
 import type { Stage } from './stage';
 import type { Outside, Tool } from './tool';
 
-export interface Supplies {
+interface Supplies {
   files: SkillFile[];
   stage: Stage;
   programs: Programs;

@@ -2,7 +2,7 @@ import { Failure, rootCause, toolFailure, Transient } from '../failure';
 import { withRetries } from '../retry';
 import type { Outside } from './tool';
 
-export interface Errand {
+interface Errand {
   /** What it is called in a failure. */
   label: string;
   /** Making it twice does no more than making it once. */

@@ -9,7 +9,7 @@ import type { RunnerDefinition } from '#libs/contracts';
 /** What every program of one attempt has in common. */
 export type Lineage = Omit<CommandAttempt, 'onOutput' | 'onProgress' | 'lent'>;
 
-export interface Program {
+interface Program {
   argv: string[];
   /** In place of the runner's own. */
   settings: Partial<Pick<RunnerDefinition, 'cwd' | 'env' | 'env_file'>>;

@@ -20,7 +20,7 @@ import { Eraser, wordPattern } from './rewrite';
 
 const MENTIONS_LISTED = 10;
 
-export interface Servers {
+interface Servers {
   database: Database;
   log: EventLog;
   broker: Broker;

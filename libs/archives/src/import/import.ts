@@ -10,7 +10,7 @@ const PAGE_RECORDS = 1000;
 const PAGE_CHARS = 2 * 1024 * 1024;
 
 /** An archive that was found whole. Whoever has one must `release` it, whether or not they commit it. */
-export interface VerifiedArchive {
+interface VerifiedArchive {
   commit(operation: Operation): Promise<Imported>;
   release(): void;
 }

@@ -17,7 +17,7 @@ const WELL_FORMED: Record<Decimal, RegExp> = {
 const MARKS = ['point', 'comma'] as const;
 const SIGNS: Record<string, string> = { '€': 'EUR', '£': 'GBP', US$: 'USD' };
 
-export interface Amount {
+interface Amount {
   value: number;
   currency: string;
 }

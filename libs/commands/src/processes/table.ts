@@ -10,7 +10,7 @@ export const GIVE_UP_MS = 5000;
 /** A process that forks and exits while the table is read hides its child, so the newcomers are read too. */
 const MAX_ROUNDS = 50;
 
-export interface ProcessStat {
+interface ProcessStat {
   pid: number;
   parent: number;
   group: number;

@@ -5,7 +5,7 @@ import { isMap } from '#libs/file-keys';
 import { SKILL_FOLDER_LIMITS } from '#libs/skills';
 import { parseYaml } from '../files/parse-yaml';
 
-export interface SkillMd {
+interface SkillMd {
   name: string;
   description: string;
   instructions: string;

@@ -18,7 +18,7 @@ export const outputRows: Projection<OutputSummary> = {
   evolve: (output, event) => (isOutputFact(event) ? evolveSummary(output, event) : output),
 };
 
-export interface OutputFilter extends Pick<OutputsQuery, 'status' | 'target' | 'item_status' | 'runner' | 'run_id'> {
+interface OutputFilter extends Pick<OutputsQuery, 'status' | 'target' | 'item_status' | 'runner' | 'run_id'> {
   limit: number;
   /** The `next_cursor` of the page before, as a number. */
   before?: number;

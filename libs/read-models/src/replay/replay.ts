@@ -8,7 +8,7 @@ import { SNAPSHOTS, compareSnapshots, repairSnapshots, snapshotsOf } from './sna
 
 const NAMES = [...PROJECTIONS.map(({ name }) => name), SNAPSHOTS];
 
-export interface Replay {
+interface Replay {
   names: string[];
   verify: boolean;
   kinds: readonly StreamKind<unknown>[];

@@ -3,7 +3,7 @@ import { NO_IDS, type LoggedEvent, type Page, type Revision } from '#libs/contra
 import type { Projection } from '../projection';
 import type { Paging, ReadModels } from '../queries';
 
-export type RevisionRow = Omit<Revision, 'diff'>;
+type RevisionRow = Omit<Revision, 'diff'>;
 
 function idsOf(event: LoggedEvent): readonly string[] {
   if (event.type === 'runner.saved') return [`runner/${event.subject}/${event.data.revision}`];

@@ -45,7 +45,7 @@ export function entered(ledger: Ledger, state: MonitorState, at: number): Ledger
 }
 
 /** Time in which a quiet runner proves nothing: before its first run, and while Midwatch was down. */
-export interface Unwatched {
+interface Unwatched {
   savedAt: number;
   firstRunAt: number;
   downtime: Ledger;

@@ -19,13 +19,13 @@ export interface WorstCase {
   least: number;
 }
 
-export interface ReserveCall extends OfAttempt {
+interface ReserveCall extends OfAttempt {
   call: number;
   model: string;
   worst: WorstCase;
 }
 
-export interface ReserveAhead extends OfAttempt {
+interface ReserveAhead extends OfAttempt {
   calls: number[];
   amount: number;
 }

@@ -13,7 +13,7 @@ export interface Settlement {
   tokens?: CallTokens;
 }
 
-export interface SettleCalls extends OfAttempt {
+interface SettleCalls extends OfAttempt {
   settlements: Settlement[];
 }
 

@@ -1,6 +1,6 @@
 import { ScheduleError } from './schedule';
 
-export interface Field {
+interface Field {
   readonly label: string;
   readonly min: number;
   readonly max: number;

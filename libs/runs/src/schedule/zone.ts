@@ -2,7 +2,7 @@ import { FixedOffsetZone, IANAZone, type Zone as Rules } from 'luxon';
 import { DAY_MS, SECOND_MS } from './duration';
 
 /** The instant at which a zone's clocks change, and its offsets from UTC on either side, in milliseconds. */
-export interface ClockChange {
+interface ClockChange {
   readonly at: number;
   readonly before: number;
   readonly after: number;

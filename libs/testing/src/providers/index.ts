@@ -1,2 +1,2 @@
 export { startProvider, type TestProvider } from './provider';
-export type { BilledTokens, ProviderCall, Script, Turn } from './script';
+export type { ProviderCall, Script } from './script';

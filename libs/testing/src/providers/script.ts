@@ -1,7 +1,7 @@
 import type { IncomingHttpHeaders } from 'node:http';
 
 /** `input` leaves out what was read from a cache or written to one. */
-export interface BilledTokens {
+interface BilledTokens {
   input: number;
   cache_read: number;
   cache_write: number;

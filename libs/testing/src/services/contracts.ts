@@ -21,7 +21,7 @@ export interface Shown {
   to?: string;
 }
 
-export interface Contract {
+interface Contract {
   /** The channel that reaches the service at `origin`. */
   channel(origin: string): Record<string, string>;
   /** For a mail provider: its variables. */

@@ -6,7 +6,7 @@ import { messageOf } from '#libs/contracts';
 import { CONTRACTS, SERVICE_SECRET, mailChannel, type ServiceRequest, type Shown } from './contracts';
 
 export { SERVICE_SECRET };
-export type HttpServiceName = keyof typeof CONTRACTS;
+type HttpServiceName = keyof typeof CONTRACTS;
 export const HTTP_SERVICES = Object.keys(CONTRACTS) as HttpServiceName[];
 
 const MAIL_FROM = 'Night Watch <midwatch@example.org>';
@@ -23,16 +23,13 @@ interface Service<Message, Answer> {
   stop(): Promise<void>;
 }
 
-export interface HttpService extends Service<
-  ServiceRequest & { body: unknown },
-  (response: ServerResponse) => unknown
-> {
+interface HttpService extends Service<ServiceRequest & { body: unknown }, (response: ServerResponse) => unknown> {
   origin: string;
   /** Why each other request got a 400. */
   refused: string[];
 }
 
-export type SmtpService = Service<
+type SmtpService = Service<
   { headers: { key: string; value: string }[] },
   /** Gives the code to refuse a mail with. */
   () => number | Promise<number>

@@ -15,7 +15,7 @@ const CHECKS = { triggers, slots, endings, attempts, outputs, budgets, pages, fe
 export type Guarantee = keyof typeof CHECKS;
 export const GUARANTEES = Object.keys(CHECKS) as Guarantee[];
 
-export interface Violation {
+interface Violation {
   guarantee: Guarantee;
   detail: string;
 }
