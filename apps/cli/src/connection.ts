@@ -27,10 +27,13 @@ export async function connect(options: Options): Promise<Connection> {
     );
   }
 
-  const { dataFolder, readInstallation } = await import('#libs/embedded');
+  const { dataFolder, readInstallation, readStored } = await import('#libs/embedded');
   const folder = dataFolder(options.data);
   const local = readInstallation(folder);
-  if (!local) throw new Failure(EXIT.unreachable, `There is no Midwatch installation in ${folder}.\n${START_IT}`);
+  if (!local) {
+    const problem = readStored(folder) ? 'Midwatch has not been started yet' : 'There is no Midwatch installation';
+    throw new Failure(EXIT.unreachable, `${problem} in ${folder}.\n${START_IT}`);
+  }
   // Beside MIDWATCH_URL, the token is that other installation's.
   const token = process.env.MIDWATCH_URL ? undefined : givenToken();
   return { client: new Client({ url: local.url, token: token ?? local.token }), url: local.url, local };

@@ -158,16 +158,21 @@ describe('restore', () => {
   });
 
   describe("elsewhere, beside the broker's store from 200 events later", () => {
-    let restored, client;
+    let restored, unstarted, client;
 
     beforeAll(async () => {
       const data = tempFolder();
       await clockPasses(Date.parse(taken.taken_at) + 3000);
       restored = await midwatch(['restore', file, '--data', data, '--json']);
+      unstarted = await midwatch(['status', '--data', data]);
       cpSync(join(first.data, 'nats'), join(data, 'nats'), { recursive: true });
       for (const receiver of [chat, pager, hook]) Object.assign(receiver, { answer: 200, deliveries: [] });
       second = await startUp({ data });
       client = second.client;
+    });
+
+    it('is not taken for an empty folder before its first start', () => {
+      expect(unstarted).toMatchObject(refusal(69, 'not been started yet'));
     });
 
     it('says what it ended, and warns of keys and spend', () => {

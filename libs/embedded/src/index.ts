@@ -4,7 +4,7 @@ import type { Finding } from '#libs/contracts';
 export type { Child } from './child';
 export type { ClaimedFolder } from './claimed-folder';
 export type { Context } from './context';
-export { dataFolder, DEFAULT_PORT, readInstallation, type LocalInstallation } from './installation';
+export { dataFolder, DEFAULT_PORT, readInstallation, readStored, type LocalInstallation } from './installation';
 export type { NatsServer } from './nats';
 export type { Launch, Server } from './server';
 
