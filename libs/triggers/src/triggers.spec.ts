@@ -179,7 +179,8 @@ it('takes an event that a later run publishes again as a repeat', () => {
 
 it("keeps the first part of each of Midwatch's event types from other systems", () => {
   const folder = join(__dirname, '../../contracts/src');
-  const source = readdirSync(folder).map((file) => readFileSync(join(folder, file), 'utf8'));
+  const files = readdirSync(folder, { recursive: true }).filter((file) => file.endsWith('.ts'));
+  const source = files.map((file) => readFileSync(join(folder, file), 'utf8'));
   const prefixes = [...source.join('\n').matchAll(/^ {2}'(\w+)\.\w+':/gm)].map(([, prefix]) => prefix);
   expect(prefixes).toContain('runner');
   expect(prefixes.filter((prefix) => !OWN_EVENT_PREFIXES.includes(prefix))).toEqual([]);
