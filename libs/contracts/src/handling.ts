@@ -1,7 +1,8 @@
 // What a person needs in order to look after incidents, monitors and dead letters.
 import type { Page, PageQuery } from './api';
 import type { OnCall, RunbookEntry } from './incidents';
-import type { Monitor, MonitorState } from './monitors';
+import type { Monitor } from './api/monitors';
+import type { MonitorState } from './monitors';
 
 /** Who answers an incident, and what they have to go on. */
 export interface Handling {

@@ -1,7 +1,7 @@
 // Small answers for a view that would otherwise have to read a whole list.
 import type { Run, Runner } from './api';
 import type { CheckResult } from './checks';
-import type { Monitor } from './monitors';
+import type { Monitor } from './api/monitors';
 
 /** Each list has the first few. */
 export interface Overview {

@@ -1,23 +1,20 @@
-import { useState, type ReactElement } from 'react';
-import type { ExternalCheck, NewProber, Prober, ProberPage, Settings } from '#libs/contracts';
+import type { ReactElement } from 'react';
+import type { Prober, ProberPage } from '#libs/contracts';
 import { useApi, useList } from '../../api/queries';
-import { path, request, ROOT } from '../../api/request';
-import { useCan } from '../../api/session';
+import { path, request } from '../../api/request';
 import { Action, DialogButton } from '../../ui/action';
 import { Empty } from '../../ui/empty';
-import { TextField } from '../../ui/fields';
 import { count } from '../../ui/format';
 import { Loaded } from '../../ui/loaded';
 import { Card } from '../../ui/page';
-import { SmallForm } from '../../ui/small-form';
 import { State } from '../../ui/state';
 import { Table, type Column } from '../../ui/table';
 import { Time } from '../../ui/time';
-import { ShownOnce } from './shown-once';
+import { AddProber } from './add-prober';
+import { ExternalCheckCard } from './external-check';
 
 /** Contact is not an event. */
 const CONTACT = { follows: ['prober'], everyMs: 10_000 };
-const LABEL = /^[A-Za-z0-9][A-Za-z0-9 _.-]{0,62}$/;
 
 const STANDINGS = [
   ['silent', 'silent'],
@@ -107,88 +104,5 @@ export function Probers(): ReactElement {
       </Card>
       <ExternalCheckCard />
     </>
-  );
-}
-
-function AddProber({ close }: { close: () => void }): ReactElement {
-  const [typed, setTyped] = useState('');
-  const [made, setMade] = useState<NewProber>();
-  const publicUrl = useApi<Settings>('/settings').data?.public_url;
-  const network_label = typed.trim();
-  if (made) {
-    const environment = [
-      `MIDWATCH_CONTROL_ORIGIN=${(publicUrl ?? ROOT.href).replace(/\/+$/, '')}`,
-      `MIDWATCH_PROBER_ID=${made.prober_id}`,
-      `MIDWATCH_PROBER_KEY=${made.key}`,
-      `MIDWATCH_NETWORK_LABEL="${made.network_label}"`,
-    ];
-    return (
-      <ShownOnce
-        label="Its environment"
-        advice="Run `midwatch prober` on that network, with this environment."
-        secret={environment.join('\n')}
-        close={close}
-      />
-    );
-  }
-  return (
-    <SmallForm
-      submit="Add"
-      does={() => request<NewProber>('POST', '/probers', { body: { network_label } })}
-      then={setMade}
-    >
-      <TextField
-        label="Network"
-        required
-        placeholder="cloud"
-        hint="Probers with the same label count as one vantage."
-        error={
-          network_label && !LABEL.test(network_label)
-            ? 'Use up to 63 letters, digits, spaces, dots, - and _.'
-            : undefined
-        }
-        value={typed}
-        onChange={setTyped}
-      />
-    </SmallForm>
-  );
-}
-
-function ExternalCheckCard(): ReactElement {
-  const saved = useApi<ExternalCheck>('/external-check', { follows: ['settings'] });
-  const [typed, setTyped] = useState<string>();
-  const isAdmin = useCan('admin');
-  return (
-    <Card title="External check">
-      <p className="faint">
-        The canary of each monitor that has one network and none of its own: a page on someone else's servers. A change
-        reaches a monitor when that is next changed or resumed.
-      </p>
-      <Loaded from={saved}>
-        {({ url }) =>
-          isAdmin ? (
-            <div className="form">
-              <SmallForm
-                submit="Save"
-                does={() => request('POST', '/external-check', { body: { url: (typed ?? url).trim() } })}
-                done="Saved."
-                then={() => setTyped(undefined)}
-              >
-                <TextField
-                  label="External check URL"
-                  code
-                  inputMode="url"
-                  hint="Empty: such monitors are refused."
-                  value={typed ?? url}
-                  onChange={setTyped}
-                />
-              </SmallForm>
-            </div>
-          ) : (
-            <p className="mono">{url || 'None'}</p>
-          )
-        }
-      </Loaded>
-    </Card>
   );
 }
