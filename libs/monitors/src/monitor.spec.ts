@@ -181,12 +181,15 @@ describe('who may report', () => {
 describe('an outage', () => {
   const late = (world, slots, passed) => world.report(...slots.map((slot) => [slot, 'home', 1, passed, true]));
 
-  it('quotes the error that confirmed it', () => {
+  it('quotes the error that confirmed it, and the canary that vouched for it', () => {
     const world = World.with(HOME, { confirm: 1 });
     world.runTo(world.startOf(0));
     world.hand('home', [{ ...world.attempt([0, 'home', 1, false, true]), error: 'expected 200, saw 503' }]);
     expect(world.logged('outage.opened')).toMatchObject([
-      { symptom: 'probe home on a failed (expected 200, saw 503)', started_at: iso(world.startOf(0)) },
+      {
+        symptom: 'probe home on a failed (expected 200, saw 503), while its canary passed',
+        started_at: iso(world.startOf(0)),
+      },
     ]);
   });
 
