@@ -2,6 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '#libs/contracts';
 import { EXIT, Failure } from './failure';
+import { forShell } from './output/text';
 
 interface Created {
   written: string[];
@@ -22,6 +23,11 @@ export function createFiles(folder: string, files: [name: string, text: string |
     throw new Failure(EXIT.failed, `Cannot write in ${folder}: ${messageOf(error)}\nName a folder that you can write.`);
   }
   return { written, kept };
+}
+
+/** `up` refuses to start twice, and `apply` needs it running. Either may be the reader's case. */
+export function nextStep(folder: string): string {
+  return `Next: \`midwatch apply ${forShell(folder)}\`, or \`midwatch up ${forShell(folder)}\` if Midwatch is not running yet.`;
 }
 
 export function describeFiles({ written, kept }: Created): string[] {

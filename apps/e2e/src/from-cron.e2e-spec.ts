@@ -46,7 +46,8 @@ it.concurrent('runs the jobs of a system crontab as cron does', async () => {
 it.concurrent('writes the sound jobs from stdin, and exits 65 for a faulty one', async () => {
   const cwd = tempFolder();
   const stdin = '@daily /srv/good\n61 * * * * /srv/bad\n';
-  const { code, stderr } = await midwatch(['init', '--crontab', '-', 'jobs'], { cwd, stdin });
+  const { code, stdout, stderr } = await midwatch(['init', '--crontab', '-', 'jobs'], { cwd, stdin });
+  expect(stdout).toContain('Next: `midwatch apply jobs`, or `midwatch up jobs` if');
   expect({ code, stderr }).toEqual({ code: 65, stderr: expect.stringMatching(/Line 2 .*\n.*no minute "61"/) });
   expect((await midwatch(['validate', 'jobs', '--json'], { cwd })).json.runners).toEqual(['good']);
 });

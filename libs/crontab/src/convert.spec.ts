@@ -133,6 +133,7 @@ it.each([
   ['MODE=1 nice -n 19 flock -n /tmp/a.lock timeout 2h ~/bin/Backup_DB.sh', 'backup-db'],
   ['midwatch digest', 'midwatch-job'],
   ['/opt/同期', 'job'],
+  ['notify%Good morning', 'notify'],
 ])('names %j', (command, name) => {
   expect(bodies(`@daily ${command}`, ADA)[0].runner).toBe(name);
 });

@@ -1,6 +1,7 @@
 import { Document, isScalar, type YAMLMap } from 'yaml';
 import { Refusal } from '#libs/contracts';
 import { checkDocument } from '#libs/manifest';
+import { splitInput } from './command';
 import { type Job, type Line, onOneLine, readLines } from './lines';
 import type { Machine } from './machine';
 import { nameFor } from './name';
@@ -63,7 +64,7 @@ export function convertCrontab(text: string, given: Owner | undefined, folder: F
     if (fault) throw new Refusal('invalid', `${fault.field}: ${fault.message} ${fault.fix}`);
 
     const origin = onOneLine(`From the crontab of ${split.user ?? 'a user'}: ${job.schedule} ${split.command}`);
-    const { name, isNew } = freeName(nameFor(split.command), origin, runbooks, folder);
+    const { name, isNew } = freeName(nameFor(splitInput(split.command).command), origin, runbooks, folder);
     runbooks.set(name, { name, text: isNew ? asYaml({ runner: name, ...draft.keys }, origin) : null });
     for (const note of draft.notes) notes.add(note);
   };

@@ -1,5 +1,5 @@
 import type { CheckResult } from '#libs/contracts';
-import { span } from './wording';
+import { span } from '#libs/runs';
 
 const MISSED_STEPS = 3;
 

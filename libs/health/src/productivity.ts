@@ -1,7 +1,7 @@
 import type { CheckResult } from '#libs/contracts';
+import { span } from '#libs/runs';
 import { excuse, type Verdict } from './liveness';
 import type { Gap } from './roster';
-import { span } from './wording';
 
 const CHECK = { layer: 'productivity', name: 'produced' } as const;
 /** Past this share of a window, downtime leaves too little to judge by. */

@@ -90,7 +90,7 @@ describe('a runbook', () => {
 
   it('warns when its time limit is longer than the gap between slots', () => {
     const warnings = (keys) => runbookWarnings(checkDocument({ ...command, ...keys }, FILE).definition, 0);
-    expect(warnings({ schedule: '*/7 * * * *' })).toEqual([expect.stringMatching(/^sync: .*300s.*240s.*skip/)]);
+    expect(warnings({ schedule: '*/7 * * * *' })).toEqual([expect.stringMatching(/^sync: .*\(5m\).*\(4m\).*skip/)]);
     expect(warnings({ schedule: '*/5 * * * *' })).toEqual([]);
     expect(warnings({})).toEqual([]);
   });

@@ -1,5 +1,5 @@
 import type { MonitorDefinition, Overlap, RunnerDefinition } from '#libs/contracts';
-import { parseSchedule, shortestGapMs } from '#libs/runs';
+import { parseSchedule, shortestGapMs, span } from '#libs/runs';
 
 const OUTCOMES: Record<Overlap, string> = {
   skip: 'a slow run makes it skip slots',
@@ -61,7 +61,7 @@ function timeLimitWarnings(definition: RunnerDefinition, nowMs: number): string[
   const gap = shortestGapMs(parseSchedule(schedule, timezone), nowMs) / 1000;
   if (limit <= gap) return [];
   return [
-    `${runner}: its time limit (${limit}s) is longer than the shortest gap between its slots (${gap}s), ` +
+    `${runner}: its time limit (${span(limit * 1000)}) is longer than the shortest gap between its slots (${span(gap * 1000)}), ` +
       `so ${OUTCOMES[overlap]}. Lower max_runtime_seconds, or space the slots out.`,
   ];
 }

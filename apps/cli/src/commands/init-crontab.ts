@@ -4,10 +4,10 @@ import { LIMITS, messageOf } from '#libs/contracts';
 import { convertCrontab, type Folder, type Owner, ownerByPath, thisMachine } from '#libs/crontab';
 import { loadPaths } from '#libs/manifest';
 import { EXIT, Failure } from '../failure';
-import { createFiles, describeFiles } from '../new-files';
+import { createFiles, describeFiles, nextStep } from '../new-files';
 import type { Options } from '../options';
 import { note, printResult } from '../output/streams';
-import { count, forShell, oneLine } from '../output/text';
+import { count, oneLine } from '../output/text';
 
 const AS_UNDER_CRON =
   'As under cron, runs have no time limit to speak of, may overlap, and are not made up after downtime.\n' +
@@ -32,7 +32,7 @@ export async function initFromCrontab(source: string, folder: string, options: C
 
   const files = runbooks.map(({ name, text }): [string, string | null] => [`${name}.yaml`, text]);
   const created = createFiles(folder, files, PRIVATE);
-  const next = `Take these jobs out of the crontab, or they run twice.\nNext: midwatch up ${forShell(folder)}`;
+  const next = `Take these jobs out of the crontab, or they run twice.\n${nextStep(folder)}`;
   const lines = runbooks.length > 0 ? [...describeFiles(created), AS_UNDER_CRON, next] : ['Wrote no runbook.'];
   printResult(options, { ...created, not_carried_over: leftOut, notes }, lines.join('\n'));
 

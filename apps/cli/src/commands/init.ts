@@ -1,8 +1,7 @@
 import { STARTER_FILES } from '#libs/manifest';
 import { EXIT, Failure } from '../failure';
-import { createFiles, describeFiles } from '../new-files';
+import { createFiles, describeFiles, nextStep } from '../new-files';
 import { printResult } from '../output/streams';
-import { forShell } from '../output/text';
 import { type CrontabOptions, initFromCrontab } from './init-crontab';
 
 export async function init(folder: string, options: CrontabOptions & { crontab?: string }): Promise<void> {
@@ -10,5 +9,5 @@ export async function init(folder: string, options: CrontabOptions & { crontab?:
   if (options.system || options.user) throw new Failure(EXIT.usage, '--system and --user go with --crontab FILE.');
 
   const created = createFiles(folder, Object.entries(STARTER_FILES));
-  printResult(options, created, [...describeFiles(created), `Next: midwatch up ${forShell(folder)}`].join('\n'));
+  printResult(options, created, [...describeFiles(created), nextStep(folder)].join('\n'));
 }
