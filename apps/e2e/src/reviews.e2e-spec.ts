@@ -109,7 +109,8 @@ it('goes to digest_channel, and to the owner if that refuses it or is not define
   await digest({ send: true });
   await eventually(() => expect(mailed()).toHaveLength(before + 1));
 
-  const { warnings } = await main.client.save({ ...settings, digest_channel: 'nobody' });
+  const { warnings } = await main.client.save({ ...settings, digest_channel: 'nobody', page_channel: 'none' });
+  expect(warnings.join()).toContain('page_channel names "none"');
   expect(warnings.join()).toContain('digest_channel names "nobody"');
   await digest({ send: true });
   await eventually(() => expect(mailed()).toHaveLength(before + 2));

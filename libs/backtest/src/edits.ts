@@ -34,7 +34,7 @@ const JUDGED: Record<Kind, string[]> = {
   settings: ['quiet_hours', 'maintenance'],
 };
 const WITHOUT_BEARING = ['title', 'first', 'public', 'public_url', 'retention', 'alerts.log'];
-const ROUTES = ['owner', 'alerts.page', 'owner_email', 'channels', 'rotations'];
+const ROUTES = ['owner', 'alerts.page', 'page_channel', 'owner_email', 'channels', 'rotations'];
 const WOULD_CHANGE: Record<Kind, string> = {
   runner: 'the recorded runs and checks were made without it',
   monitor: 'the recorded attempts were made without it',

@@ -9,7 +9,7 @@ export type Overlap = 'skip' | 'queue' | 'allow' | 'replace';
 export type CatchUp = 'latest' | 'all' | 'none';
 
 export interface Alerts {
-  /** The channel that gets pages. Default: the one named by `owner`, else `owner_email`. */
+  /** The channel that gets pages. Default: the one named by `owner`, else `page_channel`, else `owner_email`. */
   page?: string;
   /** The channel that gets log notices. Default: the local outbox. */
   log?: string;
@@ -183,6 +183,8 @@ export interface Settings {
   /** The canary that monitors on one network get. Empty: none. */
   external_check_url?: string;
   channels?: Record<string, Channel>;
+  /** The channel or rotation that gets the pages with no route of their own. Default: `owner_email`. */
+  page_channel?: string;
   /** The channel or rotation that gets the weekly review and the all-healthy digest. Default: `owner_email`. */
   digest_channel?: string;
   budget?: { per_day_usd?: number; per_month_usd?: number };

@@ -39,6 +39,19 @@ it.each([
 });
 
 it.each([
+  [undefined, undefined, 'phone', 'page phone'],
+  [undefined, undefined, 'oncall', 'page ada'],
+  [undefined, 'a team', 'phone', 'page phone'],
+  [undefined, 'ben', 'phone', 'page ben'],
+  ['ben', undefined, 'phone', 'page ben'],
+  [undefined, undefined, 'misspelt', 'page outbox'],
+])('routes a page for %s with owner %s under page_channel %s', (page, owner, page_channel, expected) => {
+  const world = new World({ sync: { ...routed({ page }), owner } }, { page_channel, rotations: { oncall: ROTATION } });
+  world.surroundings.hasMail = false;
+  expect(world.happen('sync', KILLED)).toEqual([expected]);
+});
+
+it.each([
   [undefined, 'log outbox'],
   ['misspelt', 'log owner'],
 ])('routes a log notice for %s', (log, expected) => {

@@ -3,7 +3,7 @@ import { readSettings } from '#libs/runs';
 import { entryOf } from './entries';
 import { readIncident } from './incident';
 import { onCall } from './rotation';
-import { endsInOutbox, pageRoute } from './routing';
+import { endsInOutbox, pagedName, pageRoute } from './routing';
 import { readSubject } from './subject';
 
 export function handlingOf(read: Read, incident_id: string, hasMail: boolean, now: Date): Handling {
@@ -12,7 +12,7 @@ export function handlingOf(read: Read, incident_id: string, hasMail: boolean, no
   const settings = readSettings(read);
   const subject = readSubject(read, verdict.via ?? incident.subject);
   const [channel = null] = pageRoute(settings, subject, now).channels;
-  const named = subject?.alerts.page ?? subject?.owner;
+  const named = pagedName(settings, subject);
   const rotation = Object.entries(settings.rotations ?? {}).find(([name]) => name === named);
   const isSnoozed = incident.status === 'open' && snoozed_until !== null && new Date(snoozed_until) > now;
   return {

@@ -41,8 +41,14 @@ export function routeTo(settings: Settings, name: string | undefined, now: Date)
   };
 }
 
+/** The channel or rotation that a subject's pages are meant for. An `owner` is often only a person's or a team's name. */
+export function pagedName(settings: Settings, definition: Subject | undefined): string | undefined {
+  const owner = definition?.owner;
+  return definition?.alerts.page ?? (owner !== undefined && isDefined(settings, owner) ? owner : settings.page_channel);
+}
+
 export function pageRoute(settings: Settings, definition: Subject | undefined, now: Date): Route {
-  return routeTo(settings, definition?.alerts.page ?? definition?.owner, now);
+  return routeTo(settings, pagedName(settings, definition), now);
 }
 
 export function digestChannel(settings: Settings, now: Date): string | null {

@@ -11,7 +11,7 @@ export const DependsOn = (): PropertyDecorator =>
 export class RouteKeys {
   @Key(
     line(CHANNEL_NAME_CHARS),
-    'The channel or rotation that gets pages. Default: the one named by `owner`, else `owner_email`.',
+    'The channel or rotation that gets pages. Default: the one named by `owner`, else `page_channel`, else `owner_email`.',
   )
   page?: string;
 

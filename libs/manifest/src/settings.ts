@@ -63,6 +63,9 @@ export class SettingsKeys implements Settings {
   @Key(mapOf(channelName, channel, 'audit: { type: webhook, url: …, secret: … }'), 'Where notices can go, by name.')
   channels?: Record<string, Channel>;
 
+  @Key(channelName, 'The channel or rotation that gets the pages with no route of their own. Default: `owner_email`.')
+  page_channel?: string;
+
   @Key(channelName, 'The channel or rotation that gets the digests. Default: `owner_email`.')
   digest_channel?: string;
 

@@ -1,6 +1,7 @@
 const SETTINGS = `# The settings of this installation. Until a channel takes them, pages wait in \`midwatch outbox\`.
 
 # owner_email: ops@example.org
+# page_channel: on-call # gets the pages of every runner and monitor that names no channel
 # public_url: https://midwatch.example.org
 
 channels:

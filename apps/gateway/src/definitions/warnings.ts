@@ -38,9 +38,10 @@ export function routingWarnings(definitions: Definition[], settings: Settings): 
         : misnamed(`${nameOf(definition)}: alerts.${route}`, name);
     }),
   );
-  const { digest_channel } = settings;
-  if (digest_channel !== undefined && !isDefined(settings, digest_channel))
-    warnings.push(misnamed('digest_channel', digest_channel));
+  for (const key of ['page_channel', 'digest_channel'] as const) {
+    const name = settings[key];
+    if (name !== undefined && !isDefined(settings, name)) warnings.push(misnamed(key, name));
+  }
   for (const [name, { members, overrides = [] }] of Object.entries(settings.rotations ?? {})) {
     for (const member of new Set([...members, ...overrides.map((override) => override.member)])) {
       if (!channelNamed(settings, member)) warnings.push(misnamed(`The rotation ${name}`, member));
@@ -53,7 +54,7 @@ export function routingWarnings(definitions: Definition[], settings: Settings): 
     )
     .map(nameOf);
   if (unheard.length === 0) return warnings;
-  const outboxOnly = `Pages for ${listed(unheard)} reach only the local outbox. Define a channel in midwatch.yaml and name it in alerts.page, or set owner_email and MAIL_PROVIDER.`;
+  const outboxOnly = `Pages for ${listed(unheard)} reach only the local outbox. Define a channel in midwatch.yaml and name it in page_channel or alerts.page, or set owner_email and MAIL_PROVIDER.`;
   return [...warnings, outboxOnly];
 }
 

@@ -108,7 +108,7 @@ function Form({
           <TextField label="Title" {...draft.text('title')} />
           <TextField
             label="Pages go to"
-            placeholder="the owner's mail"
+            placeholder="the default channel"
             hint="A channel or a rotation."
             {...draft.text('alerts.page')}
           />

@@ -101,7 +101,7 @@ function About({ monitor: { definition, probes, file } }: { monitor: Monitor }):
           'Fails after': count(confirm, 'slot'),
           'Recovers after': count(recover, 'slot'),
           Quorum: !production && count(quorum ?? 1, 'probe'),
-          Pages: alerts.page ?? owner ?? 'owner_email',
+          Pages: alerts.page ?? owner ?? 'the default channel',
           'Status page': definition.public ? 'shown' : 'not shown',
         }}
       />
