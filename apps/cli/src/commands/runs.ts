@@ -2,7 +2,7 @@ import type { Run } from '#libs/contracts';
 import { clientFor } from '../connection';
 import type { ListOptions } from '../options';
 import { printList } from '../output/list';
-import { cost, took } from '../output/runs';
+import { cost, spareColumns, took } from '../output/runs';
 import { type Columns, printTable } from '../output/table';
 import { seconds } from '../output/text';
 import { asRunner } from '../subject';
@@ -24,7 +24,7 @@ export async function list(runner: string | undefined, options: ListOptions): Pr
   await printList(options, {
     fetch: (limit) =>
       runner === undefined ? client.runs({}, limit) : asRunner(client, runner, client.runs({ runner }, limit)),
-    show: (items) => printTable(items, COLUMNS, ['PRODUCED', 'TRIGGER', 'COST', 'TOOK']),
+    show: (items) => printTable(items, COLUMNS, spareColumns(items, runner)),
     none: `No runs yet. Start one with \`midwatch run ${runner ?? 'RUNNER'}\`.`,
   });
 }

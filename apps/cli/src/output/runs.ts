@@ -21,3 +21,12 @@ export function took({ started_at, ended_at }: Run): string | null {
 export function cost({ cost_usd }: Run): string | null {
   return cost_usd > 0 ? `$${cost_usd.toFixed(6).replace(/0{1,4}$/, '')}` : null;
 }
+
+/** The columns that a narrow list of runs gives up, in order: first those that would say the same on every row. */
+export function spareColumns(runs: Run[], runner: string | undefined): string[] {
+  const others = ['PRODUCED', 'TRIGGER', 'TOOK'];
+  return [
+    ...(runner === undefined ? [] : ['RUNNER']),
+    ...(runs.some(cost) ? [...others, 'COST'] : ['COST', ...others]),
+  ];
+}
