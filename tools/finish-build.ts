@@ -5,7 +5,7 @@ import { runbookSchema } from '#libs/manifest';
 import { eventSchema } from './event-schema';
 
 const api = createGenerator({
-  path: 'libs/contracts/src/{api/*,archives,backtest,budgets,builtins,channels,checks,collections,dead-letters,definitions,digests,handling,incidents,monitors,outputs,probes,sessions,skills,summaries,triggers,uptime,watchers}.ts',
+  path: 'libs/contracts/src/{api/*,archives,backtest,budgets,builtins,channels,checks,collections,dead-letters,definitions,digests,handling,incidents,monitors,outputs,probes,sessions,settings,skills,summaries,triggers,uptime,watchers}.ts',
   skipTypeCheck: true,
 });
 // OpenAPI allows no brackets in the name of a schema, so `Page<Run>` becomes `PageOfRun`.

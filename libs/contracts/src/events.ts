@@ -13,7 +13,8 @@ import type { SkillEvents } from './skills';
 import type { StorageEvents } from './storage';
 import type { TriggerEvents } from './triggers';
 import type { WatcherEvents } from './watchers';
-import type { RunnerDefinition, Settings } from './definitions';
+import type { RunnerDefinition } from './definitions';
+import type { Settings } from './settings';
 import type { AttemptResult, Lane, Rating, Trigger, Unmet } from './runs';
 
 export type Role = 'read' | 'trigger' | 'operate' | 'admin';

@@ -25,6 +25,7 @@ export * from './probes';
 export * from './refusal';
 export * from './runs';
 export * from './sessions';
+export * from './settings';
 export * from './skills';
 export * from './slack';
 export * from './storage';
