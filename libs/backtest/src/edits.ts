@@ -6,7 +6,7 @@ type Kind = 'runner' | 'monitor' | 'settings';
 type Keys = Record<string, unknown>;
 
 /** A definition as it is saved now, and as an apply would leave it. */
-export interface Change {
+interface Change {
   kind: Kind;
   name: string;
   before?: object;
@@ -14,7 +14,7 @@ export interface Change {
 }
 
 /** New values by key, as `alerts.stopped_after`. Undefined takes the key away. */
-export type Patch = ReadonlyMap<string, unknown>;
+type Patch = ReadonlyMap<string, unknown>;
 
 export interface Edits {
   runner: Map<string, Patch>;

@@ -22,13 +22,13 @@ export interface Folder {
   runners: string[];
 }
 
-export interface Runbook {
+interface Runbook {
   name: string;
   /** Null if the folder has this line's runbook already. */
   text: string | null;
 }
 
-export interface LeftOut {
+interface LeftOut {
   line: number;
   text: string;
   reason: string;
@@ -36,7 +36,7 @@ export interface LeftOut {
   faulty: boolean;
 }
 
-export interface Conversion {
+interface Conversion {
   runbooks: Runbook[];
   leftOut: LeftOut[];
   notes: string[];

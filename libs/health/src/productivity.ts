@@ -7,7 +7,7 @@ const CHECK = { layer: 'productivity', name: 'produced' } as const;
 /** Past this share of a window, downtime leaves too little to judge by. */
 const TOLERATED_DOWNTIME = 0.1;
 
-export interface Expectation {
+interface Expectation {
   window: number;
   min: number;
   max_runtime_seconds: number;
