@@ -54,6 +54,13 @@ it('the architecture names every app and library', () => {
   expect(folders.filter((folder) => !named.includes(folder))).toEqual([]);
 });
 
+it('each source file that a page names is there', () => {
+  const files = globSync('{apps,libs}/**/*.{ts,tsx}', { cwd: ROOT, ignore: ['**/node_modules'] });
+  const named = PAGES.flatMap((page) => spansIn(read(page))).filter((span) => /^[\w/.-]+\.tsx?$/.test(span));
+  expect(named).toContain('runs/src/slots.ts');
+  expect(named.filter((name) => !files.some((file) => `/${file}`.endsWith(`/${name}`)))).toEqual([]);
+});
+
 it('every YAML example is a valid document, also for an editor', () => {
   const fits = new Ajv({ strictTypes: false }).compile(runbookSchema());
   const examples = inEachPage((text) => blocksIn(text).filter(({ language }) => language === 'yaml'))
