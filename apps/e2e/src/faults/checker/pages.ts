@@ -29,7 +29,11 @@ function* duePages({ log, journal, notices, downed }: Evidence): Findings {
   }
   for (const cause of byCause.keys())
     if (/ (state|monitor)$/.test(cause) && !due.has(cause)) yield `${cause} paged for nothing`;
-  if (spent.length > 0 && !pages.some(({ subject }) => spent.some((event) => event.subject === subject))) {
+  // The next run can resolve a budget's incident while its page waits for another try, and then only that is told.
+  const told = notices.flatMap(({ body: { kind, incident } }) =>
+    incident && (kind === 'page' || (kind === 'resolved' && incident.class === 'budget')) ? incident.subject : [],
+  );
+  if (spent.length > 0 && !spent.some(({ subject }) => told.includes(subject))) {
     yield 'a budget was spent, and nobody was paged';
   }
   for (const [incident, own] of groupBy(pages, ({ incident_id }) => incident_id)) {
